@@ -1,0 +1,35 @@
+"""Errors that the user can mend. Their messages are shown as they are."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Place:
+    """A stretch of the hypothesis text. Line and column count from 1."""
+
+    line: int
+    column: int
+    length: int
+
+    @classmethod
+    def of(cls, text: str, start: int, end: int) -> "Place":
+        return cls(text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start), max(end - start, 1))
+
+
+class InputError(Exception):
+    """Input that cannot be analysed. The message names the cause and a way out."""
+
+    def __init__(self, message: str, place: Place | None = None) -> None:
+        super().__init__(message, place)  # both in args, so that the error survives pickling
+        self.message = message
+        self.place = place
+
+    def __str__(self) -> str:
+        return f"Line {self.place.line}, column {self.place.column}: {self.message}" if self.place else self.message
+
+
+def listed(items: list[str], last: str = "and", most: int = 8) -> str:
+    """Items as they stand in a sentence: "a, b and c"."""
+    if len(items) > most:
+        return f"{', '.join(items[:most])} {last} {len(items) - most} more"
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

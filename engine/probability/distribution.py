@@ -1,0 +1,34 @@
+"""What a model hands to the comparison rule: something that can weigh regions and describe contrasts."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from oddsmith.engine.arrays import Array
+from oddsmith.engine.probability.masses import Mass, Partition
+from oddsmith.engine.probability.region import Region
+
+
+class Marginals(Protocol):
+    """The separate distributions of some contrasts. Arguments and results have one entry a contrast."""
+
+    @property
+    def mean(self) -> Array: ...
+
+    def quantile(self, probability: float) -> Array: ...
+
+    def above(self, values: Array) -> Array: ...
+
+    def density(self, values: Array) -> Array: ...
+
+
+class Distribution(Protocol):
+    def mass(self, region: Region) -> Mass:
+        """The density of the equalities times the probability of the inequalities given them."""
+
+    def partition(self, regions: Sequence[Region]) -> Partition:
+        """The probability of at least one of these regions, which have no equalities, and of none."""
+
+    def marginals(self, rows: Array) -> Marginals: ...
+
+    def draws(self, region: Region, rows: Array) -> tuple[Array, Array]:
+        """Weights that sum to 1, and draws (rows, n) of these contrasts, given that θ lies in the region."""

@@ -1,0 +1,183 @@
+"""The distributions of the linear model. Each is normal given a covariance Σ, which is inverse Wishart."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from oddsmith.engine.arrays import Array, cholesky, row_space
+from oddsmith.engine.probability.region import Region
+from oddsmith.engine.probability.univariate import LOG_2PI, log_density
+
+
+@dataclass(frozen=True)
+class Normals:
+    """A batch of weighted normals with covariances `spread² · covariance`. A first axis of length 1 is shared."""
+
+    log_weight: Array
+    mean: Array
+    covariance: Array
+    spread: Array
+
+    def weighted(self, logs: Array) -> "Normals":
+        return Normals(self.log_weight + logs, self.mean, self.covariance, self.spread)
+
+    def onto(self, rows: Array) -> "Normals":
+        """The distribution of `rows @ θ`."""
+        return Normals(self.log_weight, self.mean @ rows.T, rows @ self.covariance @ rows.T, self.spread)
+
+    @property
+    def deviation(self) -> Array:
+        deviation: Array = self.spread[:, None] * np.sqrt(self.covariance.diagonal(axis1=1, axis2=2))
+        return deviation
+
+    def conditioned(self, region: Region) -> "Normals":
+        """Given the region's equalities, and weighted by their density."""
+        count = region.equalities
+        if not count:
+            return self
+        mean, covariance, distance, log_root = _condition(self.mean, self.covariance, region)
+        density = log_density(distance / self.spread**2, math.inf, count) - log_root - count * np.log(self.spread)
+        return Normals(self.log_weight + density, mean, covariance, self.spread)
+
+
+def _condition(mean: Array, covariance: Array, region: Region) -> tuple[Array, Array, Array, Array]:
+    """Conditional means and covariances, the equalities' squared distances, and their log root determinants."""
+    rows, values = region.rows[: region.equalities], region.values[: region.equalities]
+    cross = rows @ covariance
+    whitener = np.linalg.inv(np.linalg.cholesky(cross @ rows.T))
+    gap, gain = whitener @ (values - mean @ rows.T)[:, :, None], (whitener @ cross).mT
+    log_root = -np.log(whitener.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    return mean + (gain @ gap)[:, :, 0], covariance - gain @ gain.mT, (gap * gap).sum(axis=(1, 2)), log_root
+
+
+def _kronecker(shape: Array, sigma: Array) -> Array:
+    size = len(shape) * sigma.shape[-1]
+    return (shape[None, :, None, :, None] * sigma[:, None, :, None, :]).reshape(-1, size, size)
+
+
+@dataclass(frozen=True)
+class MatrixT:
+    """`Σ ~ IW(df, scatter)`, and given Σ the matrix B is normal with covariance `shape[k, l] · Σ[p, q]`.
+
+    θ is B row by row. With one column this is Student's distribution; with infinite df as well, the normal.
+    """
+
+    mean: Array
+    shape: Array
+    scatter: Array
+    df: float
+
+    @property
+    def columns(self) -> int:
+        return len(self.scatter)
+
+    @property
+    def is_student(self) -> bool:
+        return self.columns == 1
+
+    @property
+    def typical(self) -> Array:
+        """A Σ from the bulk of its distribution."""
+        return self.scatter if math.isinf(self.df) else self.scatter / self.df
+
+    @property
+    def scale(self) -> Array:
+        """The scale matrix of a Student."""
+        scale: Array = self.shape * self.typical[0, 0]
+        return scale
+
+    def given(self, sigma: Array) -> Normals:
+        """θ given each of a batch of Σ."""
+        if self.columns == 1:
+            return Normals(np.zeros(len(sigma)), self.mean.reshape(1, -1), self.shape[None], np.sqrt(sigma[:, 0, 0]))
+        return Normals(np.zeros(len(sigma)), self.mean.reshape(1, -1), _kronecker(self.shape, sigma), np.ones(1))
+
+    def scatter_at(self, mean: Array, covariance: Array | None = None) -> Array:
+        """The expected scatter of Σ's distribution given θ, for θ with these moments."""
+        gap = mean.reshape(self.mean.shape) - self.mean
+        scatter: Array = self.scatter + gap.T @ self._precision @ gap
+        if covariance is not None:
+            scatter = scatter + np.einsum("kl,kplq->pq", self._precision, covariance.reshape(self.mean.shape * 2))
+        return scatter
+
+    @cached_property
+    def _precision(self) -> Array:
+        return np.linalg.inv(self.shape)
+
+    def reduced(self, rows: Array) -> tuple["MatrixT", Array]:
+        """The smallest distribution that these rows need, and the rows in its coordinates.
+
+        Rows that use one contrast of B's columns, or one of its rows, get a Student.
+        """
+        if self.columns == 1:
+            used = rows.any(axis=0)
+            if used.all():
+                return self, rows
+            return MatrixT(self.mean[used], self.shape[used][:, used], self.scatter, self.df), rows[:, used]
+        blocks = rows.reshape(len(rows), *self.mean.shape)
+        right, right_inverse = _contrasts(blocks.reshape(-1, self.columns), self.scatter)
+        if len(right) > 1:
+            left, left_inverse = _contrasts(blocks.mT.reshape(-1, len(self.shape)), self.shape)
+            if len(left) < len(right):  # the family is symmetric in its two sides, and the smaller is cheaper to mix
+                flipped = MatrixT(self.mean.T, self.scatter, self.shape, self.df - self.columns + len(self.shape))
+                return flipped._on_columns(left).reduced((blocks.mT @ left_inverse).reshape(len(rows), -1))
+        family, rows = self._on_columns(right), (blocks @ right_inverse).reshape(len(rows), -1)
+        return family.reduced(rows) if family.columns == 1 else (family, rows)
+
+    def _on_columns(self, contrasts: Array) -> "MatrixT":
+        df = self.df - self.columns + len(contrasts)
+        return MatrixT(self.mean @ contrasts.T, self.shape, contrasts @ self.scatter @ contrasts.T, df)
+
+    def onto(self, rows: Array) -> "MatrixT":
+        """A Student's independent contrasts."""
+        return MatrixT(rows @ self.mean, rows @ self.shape @ rows.T, self.scatter, self.df)
+
+    def conditioned(self, region: Region) -> tuple["MatrixT", float]:
+        """A Student given the region's equalities, and their log density."""
+        count = region.equalities
+        mean, scale, distance, log_root = _condition(self.mean.T, self.scale[None], region)
+        density = float((log_density(distance, self.df, count) - log_root)[0])
+        widening = 1.0 if math.isinf(self.df) else (self.df + distance[0]) / (self.df + count)
+        return student(mean[0], scale[0] * widening, self.df + count), density
+
+
+def _contrasts(rows: Array, covariance: Array) -> tuple[Array, Array]:
+    """A basis of the rows' span that does not depend on the variables' units, and its right inverse."""
+    units = np.sqrt(covariance.diagonal())
+    basis = row_space(rows * units)
+    return basis / units, (basis * units).T
+
+
+def student(mean: Array, scale: Array, df: float = math.inf) -> MatrixT:
+    """Student's multivariate distribution; the normal by default."""
+    return MatrixT(mean[:, None], scale, np.full((1, 1), 1.0 if math.isinf(df) else df), df)
+
+
+@dataclass(frozen=True)
+class Shrunk(MatrixT):
+    """A MatrixT likelihood times an independent normal prior on θ. Its weights are not normalised."""
+
+    prior_mean: Array
+    prior_variance: Array
+
+    @property
+    def is_student(self) -> bool:
+        return False
+
+    def given(self, sigma: Array) -> Normals:
+        units = np.sqrt(self.prior_variance)
+        noise = _kronecker(self.shape, sigma) / np.outer(units, units)
+        total = noise + np.eye(len(units))
+        inverse = np.linalg.inv(total)
+        gap = (self.mean.ravel() - self.prior_mean) / units
+        pull = inverse @ gap
+        log_root = np.log(cholesky(total).diagonal(axis1=1, axis2=2)).sum(axis=1)
+        covariance = inverse @ noise * np.outer(units, units)
+        weight = -(pull @ gap + len(units) * LOG_2PI) / 2 - log_root
+        return Normals(weight, self.prior_mean + pull * units, (covariance + covariance.mT) / 2, np.ones(1))
+
+    def reduced(self, rows: Array) -> tuple[Self, Array]:
+        return self, rows  # every parameter bears on the weights
