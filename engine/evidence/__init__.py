@@ -1,0 +1,1 @@
+"""From a prior, its posterior and hypotheses to Bayes factors and estimates."""

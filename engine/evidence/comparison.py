@@ -1,0 +1,72 @@
+"""The one comparison rule: a hypothesis's Bayes factor is its posterior mass over its prior mass."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from oddsmith.engine.arrays import log_sum
+from oddsmith.engine.errors import InputError, listed
+from oddsmith.engine.probability.distribution import Distribution
+from oddsmith.engine.probability.masses import Mass, Partition
+from oddsmith.engine.probability.region import Region, cover_everything
+
+FailSafe = Literal["complement", "unconstrained", "none"]
+FAIL_SAFE_NAMES = {"complement": "None of these", "unconstrained": "Unconstrained"}
+FAIL_SAFE_KEY = "fail_safe"
+LARGEST_ERROR = 0.001
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`against_complement` is None for what has no complement."""
+
+    fit: Mass
+    complexity: Mass
+    against_complement: Mass | None
+
+    @property
+    def against_unconstrained(self) -> Mass:
+        return self.fit / self.complexity
+
+    @classmethod
+    def of(cls, prior: Partition, posterior: Partition) -> "Evidence":
+        return cls(posterior.inside, prior.inside, posterior.odds / prior.odds)
+
+
+UNCONSTRAINED = Evidence(Mass(0.0), Mass(0.0), None)
+
+
+def weigh(prior: Distribution, posterior: Distribution, region: Region) -> Evidence:
+    if not region.equalities:
+        return Evidence.of(prior.partition([region]), posterior.partition([region]))
+    fit, complexity = posterior.mass(region), prior.mass(region)
+    return Evidence(fit, complexity, fit / complexity)  # an equality's complement has all the mass
+
+
+def weigh_rest(prior: Distribution, posterior: Distribution, regions: Sequence[Region]) -> Evidence | None:
+    """The evidence for "none of these", or None where the regions cover everything."""
+    solid = [region for region in regions if not region.equalities]
+    if not solid:
+        return UNCONSTRAINED
+    if cover_everything(solid):
+        return None
+    return Evidence.of(prior.partition(solid).swapped(), posterior.partition(solid).swapped())
+
+
+def prior_probabilities(names: Sequence[str], weights: Mapping[str, float]) -> list[float]:
+    """From relative weights, each 1 unless given."""
+    if unknown := [f"“{name}”" for name in weights if name not in names]:
+        raise InputError(f"A prior weight is given for {listed(unknown)}, but the names are {listed(list(names))}.")
+    given = [weights.get(name, 1.0) for name in names]
+    if not any(given):
+        raise InputError("At least one prior weight must be above 0.")
+    return [weight / math.fsum(given) for weight in given]
+
+
+def posterior_probabilities(priors: Sequence[float], log_bayes_factors: Sequence[float]) -> list[float]:
+    logs = np.array([math.log(prior) if prior else -math.inf for prior in priors]) + log_bayes_factors
+    probabilities: list[float] = np.exp(logs - log_sum(logs)).tolist()
+    return probabilities

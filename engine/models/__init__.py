@@ -1,0 +1,1 @@
+"""From data or summary statistics to a prior and its posterior."""
