@@ -24,9 +24,10 @@ class Estimate:
 
 @dataclass(frozen=True)
 class ContrastEstimate(Estimate):
-    """`bounds` are the values that the hypotheses compare it with."""
+    """`bounds` are the values that the hypotheses compare it with. `is_named` if the user named it with :=."""
 
     bounds: list[float]
+    is_named: bool
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,9 @@ class Estimation:
         found = contrasts(reading)
         estimates = self._estimates([each.name for each in found], [each.form for each in found])
         return [
-            ContrastEstimate(own.name, own.estimate, own.lower, own.upper, contrast.bounds)
+            ContrastEstimate(
+                own.name, own.estimate, own.lower, own.upper, contrast.bounds, own.name in reading.contrasts
+            )
             for own, contrast in zip(estimates, found, strict=True)
         ]
 

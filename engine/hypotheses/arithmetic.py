@@ -114,9 +114,8 @@ class Calculator:
 
     def _bounded(self, form: Form, node: Node) -> Form:
         for number in (*form.terms.values(), form.constant):
-            if number and not (
-                number.denominator.bit_length() < _MOST_BITS and 1 <= abs(number) * _LARGEST <= _LARGEST**2
-            ):
+            top, bottom = abs(number.numerator), number.denominator
+            if top and (top > bottom * _LARGEST or bottom > top * _LARGEST or bottom.bit_length() > _MOST_BITS):
                 raise self.error("This number is out of range: keep between 1e-100 and 1e100.", node)
         return form
 

@@ -41,7 +41,8 @@ def centre(regions: Sequence[Region]) -> Centre:
 
 def _targets(regions: Sequence[Region]) -> tuple[Array, Array]:
     """Contrasts and their targets. They come from projections, so how a hypothesis is written does not matter."""
-    planes, found = [], []
+    planes = []
+    found: list[tuple[Array, float]] = []
     for region in regions:
         fixed, bounds = region.rows[: region.equalities], region.inequalities
         inverse = np.linalg.pinv(fixed)

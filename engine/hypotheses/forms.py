@@ -43,7 +43,7 @@ class Form:
 
     def normalised(self) -> "Form":
         """Scaled by a positive number so that the first parameter's weight is 1 or -1."""
-        return self.times(quotient(1, abs(self.lead)))
+        return self.times(quotient(1 if self.lead > 0 else -1, self.lead))
 
     @property
     def key(self) -> tuple[tuple[tuple[int, Exact], ...], Exact]:

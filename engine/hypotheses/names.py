@@ -86,6 +86,13 @@ class Vocabulary:
         fitting = (text for text in part.spellings if len(self._exact[_normal(text)]) == 1 and not is_number(text))
         return quoted(next(fitting, part.spellings[-1]))
 
+    def families(self) -> dict[str, list[str]]:
+        """The labels of each family's parts."""
+        found: dict[str, list[str]] = {}
+        for part in self._members:
+            found.setdefault(part.family, []).append(self.label(part))
+        return found
+
     def spells(self, text: str) -> bool:
         return _normal(text) in self._exact
 

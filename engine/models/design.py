@@ -14,8 +14,8 @@ from oddsmith.engine.models.summary import Summary
 def vocabulary(summary: Summary, separate_slopes: bool) -> Vocabulary:
     """Names in the order of B, row by row."""
     levels = [
-        [Part(f"factor {index}", (level, factor.name + level)) for level in factor.levels]
-        for index, factor in enumerate(summary.factors)
+        [Part(f"factor {factor.name}", (level, factor.name + level)) for level in factor.levels]
+        for factor in summary.factors
     ]
     cells = list(product(*levels))
     slopes = [Part("term", (name, f"slope of {name}"), required=True) for name in summary.covariates]

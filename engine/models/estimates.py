@@ -48,7 +48,7 @@ class EstimatesModel:
     @cached_property
     def _matrix(self) -> Array:
         matrix = np.array(self.covariance, dtype=float)
-        return (matrix + matrix.T) / 2
+        return np.asarray((matrix + matrix.T) / 2)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -115,10 +115,12 @@ class LinearModel:
         if self.mapping is not None and self.standardize and not summary.factors:
             units = self.mapping.diagonal()[len(summary.outcomes) :]
             slopes = regression.standardized_covariance(summary) / np.outer(units, units)
-            return block_diag(self.fit.scatter / self.df / self.n, slopes) / shares[0]  # type: ignore[no-any-return]
+            return np.asarray(block_diag(self.fit.scatter / self.df / self.n, slopes) / shares[0])
         if self.unequal_variances:
             cells = zip(shares, regression.cell_moments(summary, self.separate_slopes, self.fit), strict=True)
-            return np.sum([share * np.kron(inverse @ part @ inverse, own) for share, (part, own) in cells], axis=0)  # type: ignore[no-any-return]
+            return np.asarray(
+                np.sum([share * np.kron(inverse @ part @ inverse, own) for share, (part, own) in cells], axis=0)
+            )
         sigma = self.fit.scatter / self.df
         return inverse * sigma if len(sigma) == 1 else np.kron(inverse, sigma)
 

@@ -57,7 +57,7 @@ class Summary:
     def deviations(self) -> Array:
         """Each variable's standard deviation over all rows."""
         between = self.counts @ (self.means - self.grand_means) ** 2
-        return np.sqrt((self.scatters.sum(axis=0).diagonal() + between) / (self.n - 1))  # type: ignore[no-any-return]
+        return np.asarray(np.sqrt((self.scatters.sum(axis=0).diagonal() + between) / (self.n - 1)))
 
 
 def check_size(outcomes: int, factors: Sequence[Factor], slopes: int) -> None:

@@ -30,12 +30,12 @@ def log_interval(normals: Normals, region: Region, df: float) -> Array:
     contrast = normals.onto(first[None])
     mean, deviation = contrast.mean[:, 0], contrast.deviation[:, 0]
     if len(region) == 1:
-        return normals.log_weight + log_tail((region.values[0] - mean) / deviation, df)  # type: ignore[no-any-return]
+        return normals.log_weight + log_tail((region.values[0] - mean) / deviation, df)
     factors = region.rows @ first / (first @ first)
     bounds = region.values / factors
     lower, upper = bounds[factors > 0].max(), bounds[factors < 0].min(initial=np.inf)
     between: Array = log_between((lower - mean) / deviation, (upper - mean) / deviation, df)
-    return normals.log_weight + between  # type: ignore[no-any-return]
+    return normals.log_weight + between
 
 
 def is_centred(family: MatrixT, region: Region) -> bool:

@@ -28,11 +28,11 @@ class Students:
         return univariate.log_tail((values - self.mean) / self.scale, self.df)
 
     def above(self, values: Array) -> Array:
-        return np.exp(self.log_above(values))  # type: ignore[no-any-return]
+        return np.exp(self.log_above(values))
 
     def density(self, values: Array) -> Array:
         logs = univariate.log_density(((values - self.mean) / self.scale) ** 2, self.df)
-        return np.exp(logs) / self.scale  # type: ignore[no-any-return]
+        return np.exp(logs) / self.scale
 
 
 @dataclass(frozen=True)
@@ -45,14 +45,14 @@ class NormalMixtures:
 
     @property
     def mean(self) -> Array:
-        return (self.weights[:, None] * self.means).sum(axis=0)  # type: ignore[no-any-return]
+        return np.asarray((self.weights[:, None] * self.means).sum(axis=0))
 
     def above(self, values: Array) -> Array:
-        return self.weights @ special.ndtr((self.means - values) / self.deviations)
+        return np.asarray(self.weights @ special.ndtr((self.means - values) / self.deviations))
 
     def density(self, values: Array) -> Array:
         heights = np.exp(-(((values - self.means) / self.deviations) ** 2) / 2) / self.deviations
-        return self.weights @ heights / math.sqrt(2 * math.pi)  # type: ignore[no-any-return]
+        return np.asarray(self.weights @ heights / math.sqrt(2 * math.pi))
 
     def quantile(self, probability: float) -> Array:
         """Newton's method from the middle, where the distribution's shape keeps it from overshooting."""

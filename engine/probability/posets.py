@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -56,7 +57,7 @@ def as_orders(regions: Sequence[Region], noise: float) -> Orders | None:
             low, high = (len(variables) + node, high) if most > 0 else (low, len(variables) + node)
         edges.append((low, high))
     ends = np.cumsum([0, *map(len, regions)]).tolist()
-    return Orders(variables, constants, [edges[a:b] for a, b in zip(ends, ends[1:], strict=False)])
+    return Orders(variables, constants, [edges[a:b] for a, b in pairwise(ends)])
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -81,7 +82,7 @@ class Sampler:
         self._totals[0] += weights.sum()
         if len(self._limits):
             holds = values > self._limits
-            inside = np.array([holds[a:b].all(axis=0) for a, b in zip(self._edges, self._edges[1:], strict=False)])
+            inside = np.array([holds[a:b].all(axis=0) for a, b in pairwise(self._edges)])
             self._totals[1:] += inside @ weights
             weights = weights * ~inside.any(axis=0)
         self._sums += weights.reshape(REPLICATES, -1).sum(axis=1)

@@ -130,8 +130,8 @@ def _batch_last(matrices: Array) -> Array:
 def _times(matrices: Array, vectors: Array) -> Array:
     """Matrix times vector along a last, batch axis, on which one matrix may be shared."""
     if matrices.shape[2] == 1:
-        return np.dot(matrices[:, :, 0], vectors)  # type: ignore[no-any-return]
-    return np.einsum("ijb,jb->ib", matrices, vectors)  # type: ignore[no-any-return]
+        return np.asarray(np.dot(matrices[:, :, 0], vectors))
+    return np.asarray(np.einsum("ijb,jb->ib", matrices, vectors))
 
 
 def _pivots(rows: Array, urgency: Array, first: int) -> list[int]:

@@ -1,0 +1,83 @@
+"""Numbers as readers should see them."""
+
+import math
+from collections.abc import Sequence
+from statistics import median
+
+from oddsmith.engine.evidence.estimation import Estimate
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def power_of_ten(exponent: int) -> str:
+    return "10" + str(exponent).translate(_SUPERSCRIPTS)
+
+
+def from_log(log: float | None) -> str:
+    """A positive number given as its natural log, such as a Bayes factor, to three digits however large."""
+    if log is None:
+        return "–"
+    exponent = math.floor(log / math.log(10))
+    mantissa = round(math.exp(log - exponent * math.log(10)), 2)
+    if mantissa >= 10:
+        mantissa, exponent = mantissa / 10, exponent + 1
+    if -3 <= exponent < 5:
+        return f"{mantissa * 10.0**exponent:,.{max(2 - exponent, 0)}f}"
+    return f"{mantissa:.2f} × {power_of_ten(exponent)}"
+
+
+def probability(value: float) -> str:
+    """Never 0 or 1, which no data can give."""
+    return "< 0.001" if value < 0.0005 else "> 0.999" if value >= 0.9995 else f"{value:.3f}"
+
+
+def prior_probability(value: float) -> str:
+    """Exact zeros and ones are the user's own choice, and small values matter."""
+    return f"{value:g}" if value in (0, 1) else from_log(math.log(value)) if value < 0.01 else probability(value)
+
+
+def error(value: float | None) -> str:
+    """A standard error of a log, as a percentage of the number itself."""
+    return "–" if value is None else "< 0.001%" if value < 1e-5 else f"{100 * value:.3f}%"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """At least this many significant digits, and all of the whole part."""
+    return _rounded(value, abs(value) or 1, digits)
+
+
+def _rounded(value: float, scale: float, digits: int) -> str:
+    decimals = digits - 1 - math.floor(math.log10(scale))
+    if decimals > 9 or abs(value) >= 1e15:
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        return f"{mantissa} × {power_of_ten(int(exponent))}".replace("-", "−")
+    return f"{value:z.{max(decimals, 0)}f}".replace("-", "−")
+
+
+def plain(value: float, digits: int = 12) -> str:
+    """Without trailing zeros, as one would type it."""
+    return f"{value:z.{digits}g}".replace("-", "−")
+
+
+class Rounding:
+    """Rounds estimates to what their intervals' widths warrant, and those of like width to the same decimals."""
+
+    def __init__(self, estimates: Sequence[Estimate]) -> None:
+        self._usual = median(estimate.upper - estimate.lower for estimate in estimates)
+
+    def _format(self, value: float, like: Estimate) -> str:
+        width = like.upper - like.lower
+        return _rounded(value, (self._usual if 0.1 * width < self._usual < 10 * width else width) or 1, 3)
+
+    def point(self, estimate: Estimate, like: Estimate | None = None) -> str:
+        return self._format(estimate.estimate, like or estimate)
+
+    def interval(self, estimate: Estimate, like: Estimate | None = None) -> str:
+        return f"[{self._format(estimate.lower, like or estimate)}, {self._format(estimate.upper, like or estimate)}]"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.6g}%"
+
+
+FILTERS = (from_log, probability, prior_probability, error, number, plain, percent)

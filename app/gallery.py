@@ -1,0 +1,59 @@
+"""The examples on the home page."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+FOLDER = Path(__file__).with_name("examples")
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    design: str
+    source: str
+    roles: dict[str, str]
+    hypotheses: str
+    standardize: bool = False
+
+
+# By the name of the data file.
+EXAMPLES = {
+    "plant_growth": Example(
+        "Plant growth",
+        "Three groups",
+        "Dobson (1983), via R's datasets",
+        {"weight": "outcome", "group": "factor"},
+        "trt1 < ctrl < trt2\ntrt1 = ctrl < trt2\ntrt1 = ctrl = trt2",
+    ),
+    "tooth_growth": Example(
+        "Vitamin C and tooth growth",
+        "Two factors",
+        "Crampton (1947), via R's datasets",
+        {"len": "outcome", "supp": "factor", "dose": "factor"},
+        "Dose := low < mid < high\nJuice := Dose & OJ > VC\nSame := Dose & OJ = VC",
+    ),
+    "boys_synthetic": Example(
+        "Aggressive boys",
+        "Groups by conditions",
+        "Synthetic data, generated from the means in van de Schoot et al. (2011)",
+        {"neutral": "outcome", "negative": "outcome", "aggression": "factor"},
+        "rise_non := non:negative - non:neutral\nrise_moderate := moderate:negative - moderate:neutral\n"
+        "rise_high := high:negative - high:neutral\n"
+        "A := (rise_non, rise_moderate, rise_high) > 0\nB := rise_non < rise_moderate < rise_high\nC := A & B",
+    ),
+    "orthodont": Example(
+        "Children's growth",
+        "Repeated measures",
+        "Potthoff and Roy (1964), via R's nlme",
+        dict.fromkeys(["age8", "age10", "age12", "age14"], "outcome"),
+        "Growth := age8 < age10 < age12 < age14\nSteady := age10 - age8 = age12 - age10 = age14 - age12 > 0",
+    ),
+    "swiss": Example(
+        "Swiss fertility in 1888",
+        "Regression",
+        "Mosteller and Tukey (1977), via R's datasets",
+        {"Fertility": "outcome", **dict.fromkeys(["Agriculture", "Education", "Catholic"], "covariate")},
+        "Education < Agriculture < 0 < Catholic\nEducation < Agriculture = 0 < Catholic",
+        standardize=True,
+    ),
+}

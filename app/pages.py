@@ -1,0 +1,42 @@
+"""Renders templates."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+
+from oddsmith.app import formatting, verdict
+from oddsmith.app.plots import catalogue, densities, intervals
+from oddsmith.engine import VERSION
+
+ROOT = Path(__file__).parent.parent
+
+_templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(ROOT / "templates"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters.update({function.__name__: function for function in formatting.FILTERS})
+_templates.globals.update(
+    version=VERSION,
+    Rounding=formatting.Rounding,
+    verdict=verdict.verdict,
+    log_bf_matrix=verdict.log_bf_matrix,
+    digest=catalogue.digest,
+    most_rows=intervals.MOST_ROWS,
+    most_panels=densities.MOST_PANELS,
+)
+
+
+def compile_templates() -> None:
+    for name in _templates.list_templates(["html"]):
+        _templates.get_template(name)
+
+
+def render(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:
+    return HTMLResponse(_templates.get_template(template).render(request=request, **context), status)

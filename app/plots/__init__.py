@@ -1,0 +1,1 @@
+"""Plots of a result, drawn in a worker and served as SVG."""

@@ -1,0 +1,55 @@
+"""Posterior probabilities, and Bayes factors against the prior's width."""
+
+import math
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, MaxNLocator
+
+from oddsmith.app import formatting
+from oddsmith.app.plots import style
+from oddsmith.app.result import Result
+from oddsmith.engine.evidence.sensitivity import Sensitivity
+
+
+def probabilities(result: Result) -> Figure:
+    shown = [row for row in result.rows if row.prior_probability]
+    figure, rows = style.figure(0.85 + 0.34 * len(shown)), np.arange(len(shown))
+    axes = figure.subplots()
+    axes.barh(rows, [row.probability for row in shown], height=0.55, color=style.COLOURS[0])
+    axes.vlines([row.prior_probability for row in shown], rows - 0.4, rows + 0.4, color=style.COLOURS[1], linewidth=2)
+    labels = [style.short(f"{row.name}: {row.text}" if row in result.hypotheses else row.name) for row in shown]
+    axes.set_yticks(rows, labels)
+    axes.set(
+        xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel="Bars: posterior probability. Orange: prior probability"
+    )
+    axes.grid(axis="x")
+    return figure
+
+
+def sensitivity(check: Sensitivity) -> Figure:
+    figure = style.figure(3.2)
+    axes = figure.subplots()
+    widths = np.log2([variant.width for variant in check.widths])
+    decades = np.array([variant.log_bf_u for variant in check.widths]) / math.log(10)
+    handles = [axes.plot(widths, own, markersize=4, **style.series(index))[0] for index, own in enumerate(decades.T)]
+    axes.axhline(0, color=style.MUTED, linewidth=0.8)
+    axes.axvline(0, color=style.MUTED, linewidth=0.8, linestyle="--")
+    axes.set_xticks(range(-2, 3), ["4× narrower", "2× narrower", "as analysed", "2× wider", "4× wider"])
+    # A hopeless hypothesis must not flatten the lines of those that compete.
+    bottom, top = max(min(decades.min(), 0), min(decades.max(), 0) - 6, -6 - decades.max()), max(decades.max(), 0)
+    margin = 0.06 * max(top - bottom, 1)
+    axes.set(
+        ylim=(bottom - margin, top + margin), xlabel="Prior", ylabel="Bayes factor against\nthe unconstrained model"
+    )
+    thirds = np.log10(np.outer(10.0 ** np.arange(-4, 5), [1, 2, 5]).ravel())
+    axes.yaxis.set_major_locator(FixedLocator(list(thirds)) if top - bottom < 3.5 else MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(_tick)
+    axes.grid(axis="y")
+    names = [style.short(name, 24) for name in check.names]
+    axes.legend(handles, names, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(names) - 1) // 13)
+    return figure
+
+
+def _tick(decades: float, _: float) -> str:
+    return f"{10**decades:,.6g}" if abs(decades) < 4.1 else formatting.power_of_ten(round(decades))

@@ -1,0 +1,67 @@
+"""What the routes share."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends, Request, Response
+
+from oddsmith.app import pages
+from oddsmith.app.plots import catalogue
+from oddsmith.app.result import Record
+from oddsmith.app.service import Service
+
+T = TypeVar("T")
+
+
+class DroppedError(Exception):
+    """Nobody waits for this answer any more."""
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Served = Annotated[Service, Depends(_service)]
+
+
+async def while_wanted(
+    request: Request, work: Coroutine[Any, Any, T], slot: tuple[dict[str, Any], str] | None = None
+) -> T:
+    """Do the work unless the browser hangs up first, or a later request takes over its `slot` in a dictionary."""
+
+    async def hung_up() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    working, watching = asyncio.create_task(work), asyncio.create_task(hung_up())
+    latest, key = slot or ({}, "")
+    if key in latest:
+        latest[key].cancel()
+    latest[key] = working
+    try:
+        await asyncio.wait([working, watching], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done() or working.cancelled():
+            raise DroppedError
+        return working.result()
+    finally:
+        working.cancel()
+        watching.cancel()
+        if latest.get(key) is working:
+            del latest[key]
+
+
+async def plot_response(request: Request, service: Service, kind: str, record: Record) -> Response:
+    picture = await while_wanted(request, service.plot(kind, record))
+    current = request.query_params.get("v") == catalogue.digest(kind, record)
+    headers = {
+        "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",
+        "Cache-Control": "private, max-age=86400" if current else "no-store",
+    }
+    return Response(picture, media_type="image/svg+xml", headers=headers)
+
+
+async def sensitivity_response(request: Request, service: Service, record: Record, base: str) -> Response:
+    check = await while_wanted(request, service.sensitivity(record))
+    return pages.render(request, "result/sensitivity.html", check=check, record=record, base=base)

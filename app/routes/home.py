@@ -1,0 +1,60 @@
+"""The home page, and the ways from it into a new workspace."""
+
+import asyncio
+
+from fastapi import APIRouter, Request, Response, UploadFile
+from fastapi.responses import RedirectResponse
+
+from oddsmith.app import forms, gallery, pages
+from oddsmith.app.routes.common import Served
+from oddsmith.app.store.store import NotFoundError
+
+router = APIRouter()
+
+
+def page(request: Request, status: int = 200, problem: str | None = None) -> Response:
+    return pages.render(request, "home.html", status, examples=gallery.EXAMPLES, problem=problem)
+
+
+def to_workspace(key: str) -> Response:
+    return RedirectResponse(f"/w/{key}", 303)
+
+
+@router.get("/")
+def home(request: Request) -> Response:
+    return page(request)
+
+
+@router.get("/docs")
+def api_docs(request: Request) -> Response:
+    return pages.render(request, "api.html")
+
+
+@router.get("/favicon.ico")
+def icon() -> Response:
+    return RedirectResponse("/static/icon.svg")
+
+
+@router.post("/upload")
+async def upload(file: UploadFile, service: Served) -> Response:
+    dataset, description = await service.upload((file.filename or "data.csv")[:255], await file.read())
+    form = forms.role_fields(description, forms.obvious_roles(description))
+    return to_workspace(await asyncio.to_thread(service.store.add_workspace, "linear", form, dataset))
+
+
+@router.post("/new/{kind}")
+def typed(kind: str, service: Served) -> Response:
+    if kind not in forms.TYPED_KINDS:
+        raise NotFoundError("There is no such kind of analysis.")
+    return to_workspace(service.store.add_workspace(kind, {}))
+
+
+@router.post("/examples/{name}")
+async def example(name: str, service: Served) -> Response:
+    if (chosen := gallery.EXAMPLES.get(name)) is None:
+        raise NotFoundError("There is no such example.")
+    content = await asyncio.to_thread((gallery.FOLDER / f"{name}.csv").read_bytes)
+    dataset, description = await service.upload(f"{name}.csv", content)
+    form = forms.role_fields(description, chosen.roles)
+    form |= {"hypotheses": [chosen.hypotheses], "standardize": ["on" * chosen.standardize]}
+    return to_workspace(await asyncio.to_thread(service.store.add_workspace, "linear", form, dataset))

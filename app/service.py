@@ -1,0 +1,124 @@
+"""The app's operations, for the routes to call: each sends its work to a worker and its writes to a thread."""
+
+import asyncio
+import logging
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable, Hashable
+from typing import Any, TypeVar
+
+from oddsmith.app import analysis, jobs
+from oddsmith.app.analysis import Prepared
+from oddsmith.app.plots import catalogue
+from oddsmith.app.preview import Preview, preview
+from oddsmith.app.result import Record
+from oddsmith.app.settings import Settings
+from oddsmith.app.spec import Linear, Spec
+from oddsmith.app.store.store import NotFoundError, Store, new_id
+from oddsmith.app.tables.description import Description
+from oddsmith.app.workers import WorkerError, Workers
+from oddsmith.engine.errors import InputError
+from oddsmith.engine.evidence.sensitivity import Sensitivity
+
+T = TypeVar("T")
+
+_REMEMBERED = 256
+
+
+def error_body(error: Exception) -> dict[str, Any]:
+    if isinstance(error, InputError):
+        return {"message": error.message, **(vars(error.place) if error.place else {})}
+    return {"message": str(error)}
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        settings.data_dir.expanduser().mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.settings, self.store = settings, Store(settings.database_url)
+        self.store.migrate()
+        self.store.fail_analyses({"message": "The server stopped before this analysis was done. Send it again."})
+        # Plots and prior checks have workers of their own, so that the next table never queues behind them.
+        self.workers = Workers(settings.workers, settings.time_limit)
+        self._extras = Workers(settings.workers, settings.time_limit, niceness=10)
+        self._remembered: OrderedDict[Hashable, Any] = OrderedDict()
+        self._running: set[asyncio.Task[None]] = set()
+
+    async def start(self) -> None:
+        await asyncio.gather(self.workers.run(int), self._extras.run(int))
+
+    async def close(self) -> None:
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(asyncio.to_thread(self.workers.close), asyncio.to_thread(self._extras.close))
+        self.store.engine.dispose()
+
+    async def _remember(self, key: Hashable, compute: Callable[[], Awaitable[T]]) -> T:
+        value: T = self._remembered.pop(key) if key in self._remembered else await compute()
+        self._remembered[key] = value
+        if len(self._remembered) > _REMEMBERED:
+            self._remembered.popitem(last=False)
+        return value
+
+    async def upload(self, name: str, content: bytes) -> tuple[str, Description]:
+        key = new_id()
+        description = await self.workers.run(jobs.inspect, key, name, content)
+        await asyncio.to_thread(self.store.add_dataset, key, description, content)
+        return key, description
+
+    async def _prepare(self, spec: Spec) -> Prepared:
+        model, dataset = spec.model, spec.dataset
+        if not isinstance(model, Linear):
+            return Prepared()
+
+        async def from_dataset() -> Prepared:
+            await asyncio.to_thread(self.store.description, str(dataset))
+            return await self.workers.run(jobs.prepare, self.settings.database_url, str(dataset), model)
+
+        try:
+            if spec.based_on is None:
+                return await self._remember((dataset, model.columns), from_dataset) if dataset else Prepared()
+            earlier = await asyncio.to_thread(self.store.record, spec.based_on)
+        except NotFoundError as error:
+            raise InputError(str(error)) from None
+        if dataset or not isinstance(earlier.spec.model, Linear) or earlier.spec.model.columns != model.columns:
+            raise InputError("An analysis based on another takes no dataset, and must use the same columns.")
+        return Prepared(earlier.summary)
+
+    async def preview(self, spec: Spec) -> Preview:
+        return await self.workers.run(preview, spec, await self._prepare(spec))
+
+    async def submit(self, spec: Spec, wait: float) -> str:
+        """Store an analysis and give its id. Past the wait it is stored as running, and finishes by itself."""
+
+        async def compute() -> Record:
+            return await self.workers.run(analysis.analyse, spec, await self._prepare(spec))
+
+        computing = asyncio.create_task(compute())
+        await asyncio.wait([computing], timeout=wait)
+        if computing.done():
+            return await asyncio.to_thread(self.store.add_analysis, computing.result())
+        key = await asyncio.to_thread(self.store.add_analysis, None)
+        task = asyncio.create_task(self._finish(key, computing))
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        return key
+
+    async def _finish(self, key: str, computing: Awaitable[Record]) -> None:
+        try:
+            await asyncio.to_thread(self.store.finish_analysis, key, await computing)
+        except (InputError, WorkerError) as error:
+            if isinstance(error, WorkerError):
+                logging.getLogger("oddsmith").exception("A job failed")
+            await asyncio.to_thread(self.store.fail_analyses, error_body(error), key)
+
+    async def sensitivity(self, record: Record) -> Sensitivity:
+        key = "sensitivity", catalogue.digest("sensitivity", record)
+        return await self._remember(key, lambda: self._extras.run(analysis.check_prior, record))
+
+    async def plot(self, kind: str, record: Record) -> bytes:
+        async def draw() -> bytes:
+            check = await self.sensitivity(record) if kind == "sensitivity" else None
+            return await self._extras.run(catalogue.draw, kind, record, check)
+
+        if kind not in catalogue.available(record):
+            raise NotFoundError("This result has no such plot.")
+        return await self._remember((kind, "plot", catalogue.digest(kind, record)), draw)

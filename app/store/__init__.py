@@ -1,0 +1,1 @@
+"""Everything that outlives a request: uploads, workspaces and results."""

@@ -1,0 +1,1 @@
+"""From an uploaded file or pasted text to columns of numbers and labels."""
