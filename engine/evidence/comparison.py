@@ -10,13 +10,12 @@ import numpy as np
 from oddsmith.engine.arrays import log_sum
 from oddsmith.engine.errors import InputError, listed
 from oddsmith.engine.probability.distribution import Distribution
-from oddsmith.engine.probability.masses import Mass, Partition
+from oddsmith.engine.probability.masses import TARGET, Mass, Partition
 from oddsmith.engine.probability.region import Region, cover_everything
 
 FailSafe = Literal["complement", "unconstrained", "none"]
 FAIL_SAFE_NAMES = {"complement": "None of these", "unconstrained": "Unconstrained"}
 FAIL_SAFE_KEY = "fail_safe"
-LARGEST_ERROR = 0.001
 
 
 @dataclass(frozen=True)
@@ -39,10 +38,10 @@ class Evidence:
 UNCONSTRAINED = Evidence(Mass(0.0), Mass(0.0), None)
 
 
-def weigh(prior: Distribution, posterior: Distribution, region: Region) -> Evidence:
+def weigh(prior: Distribution, posterior: Distribution, region: Region, target: float = TARGET) -> Evidence:
     if not region.equalities:
-        return Evidence.of(prior.partition([region]), posterior.partition([region]))
-    fit, complexity = posterior.mass(region), prior.mass(region)
+        return Evidence.of(prior.partition([region], target), posterior.partition([region], target))
+    fit, complexity = posterior.mass(region, target), prior.mass(region, target)
     return Evidence(fit, complexity, fit / complexity)  # an equality's complement has all the mass
 
 

@@ -103,15 +103,18 @@ class Estimation:
         estimates = self._estimates([each.label for each in typed], [each.contrast for each in typed])
         rows, values = as_rows([each.form for each in typed], len(self.names))
         probabilities = self.posterior.marginals(rows).above(values).tolist()
-        results = {}
-        for index, (constraint, estimate) in enumerate(zip(typed, estimates, strict=True)):
-            if constraint.is_equality:
-                plane = Region(rows[[index]], values[[index]], 1)
-                log_bf = self.posterior.mass(plane).log - prior.mass(plane).log
-                results[constraint.text] = ConstraintResult(constraint.text, estimate, None, log_bf)
-            else:
-                results[constraint.text] = ConstraintResult(constraint.text, estimate, probabilities[index], None)
-        return results
+        equal, log_bfs = [each.is_equality for each in typed], np.zeros(len(typed))
+        if any(equal):
+            planes = rows[equal], values[equal]
+            log_bfs[equal] = self.posterior.log_densities(*planes) - prior.log_densities(*planes)
+        return {
+            each.text: ConstraintResult(
+                each.text, estimate, *((None, log_bf) if each.is_equality else (probability, None))
+            )
+            for each, estimate, probability, log_bf in zip(
+                typed, estimates, probabilities, log_bfs.tolist(), strict=True
+            )
+        }
 
     def under(self, region: Region, reading: Reading) -> tuple[list[Estimate], list[Estimate]]:
         """Parameters and contrasts in the posterior that is restricted to the region."""

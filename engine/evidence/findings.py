@@ -9,7 +9,7 @@ import numpy as np
 
 from oddsmith.engine.errors import InputError, listed
 from oddsmith.engine.evidence import comparison
-from oddsmith.engine.evidence.comparison import FAIL_SAFE_KEY, FAIL_SAFE_NAMES, LARGEST_ERROR, Evidence, FailSafe
+from oddsmith.engine.evidence.comparison import FAIL_SAFE_KEY, FAIL_SAFE_NAMES, Evidence, FailSafe
 from oddsmith.engine.evidence.estimation import ConstraintResult, ContrastEstimate, Estimate, Estimation, contrasts
 from oddsmith.engine.evidence.exploration import Exploration, explore
 from oddsmith.engine.hypotheses.centre import Centre, centre
@@ -17,6 +17,7 @@ from oddsmith.engine.hypotheses.forms import as_rows
 from oddsmith.engine.hypotheses.reading import Reading
 from oddsmith.engine.models.model import Model
 from oddsmith.engine.probability.distribution import Distribution
+from oddsmith.engine.probability.masses import LARGEST_ERROR, LONE_TARGET, TARGET
 from oddsmith.engine.probability.region import Region
 
 
@@ -132,9 +133,10 @@ def compare(
     if not reading.hypotheses:
         return []
     entries: list[tuple[str | None, str, str, Evidence, list[ConstraintResult]]] = []
+    target = TARGET if len(reading.hypotheses) > 1 else LONE_TARGET
     for each in reading.hypotheses:
         own = [constraints[constraint.text] for constraint in each.constraints if constraint.text in constraints]
-        entries.append((each.name, each.name, each.text, comparison.weigh(prior, posterior, each.region), own))
+        entries.append((each.name, each.name, each.text, comparison.weigh(prior, posterior, each.region, target), own))
     if rest := comparison.weigh_rest(prior, posterior, [each.region for each in reading.hypotheses]):
         key = FAIL_SAFE_KEY if options.fail_safe == "complement" else None
         entries.append((key, FAIL_SAFE_NAMES["complement"], "anything that no hypothesis covers", rest, []))

@@ -49,11 +49,6 @@ class Form:
     def key(self) -> tuple[tuple[tuple[int, Exact], ...], Exact]:
         return tuple(sorted(self.terms.items())), self.constant
 
-    @property
-    def direction(self) -> tuple[tuple[int, Exact], ...]:
-        """The same for all forms that differ only in scale, sign or constant."""
-        return Form(self.terms).times(quotient(1, self.lead)).key[0]
-
 
 ZERO = Form({})
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from oddsmith.engine.arrays import Array
-from oddsmith.engine.probability.masses import Mass, Partition
+from oddsmith.engine.probability.masses import TARGET, Mass, Partition
 from oddsmith.engine.probability.region import Region
 
 
@@ -22,11 +22,16 @@ class Marginals(Protocol):
 
 
 class Distribution(Protocol):
-    def mass(self, region: Region) -> Mass:
+    """`target` is the standard error to aim for in a log mass, or in the log odds of a partition."""
+
+    def mass(self, region: Region, target: float = TARGET) -> Mass:
         """The density of the equalities times the probability of the inequalities given them."""
 
-    def partition(self, regions: Sequence[Region]) -> Partition:
+    def partition(self, regions: Sequence[Region], target: float = TARGET) -> Partition:
         """The probability of at least one of these regions, which have no equalities, and of none."""
+
+    def log_densities(self, rows: Array, values: Array) -> Array:
+        """Of each contrast by itself."""
 
     def marginals(self, rows: Array) -> Marginals: ...
 

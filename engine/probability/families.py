@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.special import multigammaln
 
 from oddsmith.engine.arrays import Array, cholesky, row_space
 from oddsmith.engine.probability.region import Region
@@ -95,17 +96,30 @@ class MatrixT:
             return Normals(np.zeros(len(sigma)), self.mean.reshape(1, -1), self.shape[None], np.sqrt(sigma[:, 0, 0]))
         return Normals(np.zeros(len(sigma)), self.mean.reshape(1, -1), _kronecker(self.shape, sigma), np.ones(1))
 
-    def scatter_at(self, mean: Array, covariance: Array | None = None) -> Array:
-        """The expected scatter of Σ's distribution given θ, for θ with these moments."""
-        gap = mean.reshape(self.mean.shape) - self.mean
-        scatter: Array = self.scatter + gap.T @ self._precision @ gap
-        if covariance is not None:
-            scatter = scatter + np.einsum("kl,kplq->pq", self._precision, covariance.reshape(self.mean.shape * 2))
-        return scatter
+    def scatter_at(self, theta: Array) -> Array:
+        """The scatter of Σ's distribution given θ."""
+        gap = self._whitener @ (theta.reshape(self.mean.shape) - self.mean)
+        return np.asarray(self.scatter + gap.T @ gap)
 
     @cached_property
-    def _precision(self) -> Array:
-        return np.linalg.inv(self.shape)
+    def _whitener(self) -> Array:
+        return np.linalg.inv(cholesky(self.shape))
+
+    def log_density(self, theta: Array) -> Array:
+        """At each column of θ."""
+        (rows, columns), right = self.mean.shape, np.linalg.inv(cholesky(self.scatter))
+        gaps = (np.kron(self._whitener, right) @ (theta - self.mean.reshape(-1, 1))).reshape(rows, columns, -1)
+        grown, log_determinant = np.einsum("kpn,kqn->pqn", gaps, gaps), np.zeros(theta.shape[1])
+        for _ in range(columns):  # of the identity plus that, by elimination
+            log_determinant += np.log1p(grown[0, 0])
+            grown = grown[1:, 1:] - grown[1:, :1] * (grown[:1, 1:] / (1 + grown[0, 0]))
+        constant = multigammaln((self.df + rows) / 2, columns) - multigammaln(self.df / 2, columns)
+        constant += columns * np.log(self._whitener.diagonal()).sum() + rows * np.log(right.diagonal()).sum()
+        return np.asarray(constant - rows * columns * math.log(math.pi) / 2 - (self.df + rows) / 2 * log_determinant)
+
+    def transposed(self) -> "MatrixT":
+        """The distribution of B'. The family is symmetric in its two sides."""
+        return MatrixT(self.mean.T, self.scatter, self.shape, self.df - self.columns + len(self.shape))
 
     def reduced(self, rows: Array) -> tuple["MatrixT", Array]:
         """The smallest distribution that these rows need, and the rows in its coordinates.
@@ -121,19 +135,17 @@ class MatrixT:
         right, right_inverse = _contrasts(blocks.reshape(-1, self.columns), self.scatter)
         if len(right) > 1:
             left, left_inverse = _contrasts(blocks.mT.reshape(-1, len(self.shape)), self.shape)
-            if len(left) < len(right):  # the family is symmetric in its two sides, and the smaller is cheaper to mix
-                flipped = MatrixT(self.mean.T, self.scatter, self.shape, self.df - self.columns + len(self.shape))
-                return flipped._on_columns(left).reduced((blocks.mT @ left_inverse).reshape(len(rows), -1))
+            if len(left) < len(right):  # the work grows with the number of columns
+                return self.transposed()._on_columns(left).reduced((blocks.mT @ left_inverse).reshape(len(rows), -1))
         family, rows = self._on_columns(right), (blocks @ right_inverse).reshape(len(rows), -1)
-        return family.reduced(rows) if family.columns == 1 else (family, rows)
+        if family.columns == 1:
+            return family.reduced(rows)
+        rows = (left_inverse.T @ rows.reshape(len(rows), -1, len(right))).reshape(len(rows), -1)
+        return MatrixT(left @ family.mean, left @ self.shape @ left.T, family.scatter, family.df), rows
 
     def _on_columns(self, contrasts: Array) -> "MatrixT":
         df = self.df - self.columns + len(contrasts)
         return MatrixT(self.mean @ contrasts.T, self.shape, contrasts @ self.scatter @ contrasts.T, df)
-
-    def onto(self, rows: Array) -> "MatrixT":
-        """A Student's independent contrasts."""
-        return MatrixT(rows @ self.mean, rows @ self.shape @ rows.T, self.scatter, self.df)
 
     def conditioned(self, region: Region) -> tuple["MatrixT", float]:
         """A Student given the region's equalities, and their log density."""
@@ -147,7 +159,11 @@ class MatrixT:
 def _contrasts(rows: Array, covariance: Array) -> tuple[Array, Array]:
     """A basis of the rows' span that does not depend on the variables' units, and its right inverse."""
     units = np.sqrt(covariance.diagonal())
-    basis = row_space(rows * units)
+    rows = rows * units
+    longest = rows[np.abs(rows).sum(axis=1).argmax()]
+    basis = longest[None] / math.sqrt(longest @ longest)
+    if (np.abs(rows - rows @ basis.T @ basis) > 1e-13 * np.abs(rows).max(axis=1, keepdims=True)).any():
+        basis = row_space(rows)
     return basis / units, (basis * units).T
 
 
@@ -181,3 +197,12 @@ class Shrunk(MatrixT):
 
     def reduced(self, rows: Array) -> tuple[Self, Array]:
         return self, rows  # every parameter bears on the weights
+
+    def log_density(self, theta: Array) -> Array:
+        standard = (theta - self.prior_mean[:, None]) / np.sqrt(self.prior_variance)[:, None]
+        return np.asarray(super().log_density(theta) + log_density((standard**2).sum(axis=0), math.inf, len(theta)))
+
+    def transposed(self) -> "Shrunk":
+        flipped = super().transposed()
+        mean, variance = (own.reshape(self.mean.shape).T.ravel() for own in (self.prior_mean, self.prior_variance))
+        return Shrunk(flipped.mean, flipped.shape, flipped.scatter, flipped.df, mean, variance)

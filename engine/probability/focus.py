@@ -1,7 +1,7 @@
 """Where in a region its mass lies: the constrained mode, and a Gaussian picture of each inequality."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -15,7 +15,10 @@ _SHARPEST = 1e6  # a site's largest precision; beyond it the cavities lose their
 
 @dataclass(frozen=True)
 class Focus:
-    """A region given one Σ, as `rows @ z > bounds` with unit rows and standard normal z; θ = origin + loading @ z."""
+    """A region given one Σ, as `rows @ z > bounds` with unit rows and standard normal z; θ = origin + loading @ z.
+
+    `distance` is the equalities' squared distance from the mean.
+    """
 
     sigma: Array
     origin: Array
@@ -23,16 +26,28 @@ class Focus:
     rows: Array
     bounds: Array
     multipliers: Array
+    distance: float
 
     @property
     def mode(self) -> Array:
         mode: Array = self.multipliers @ self.rows
         return mode
 
+    def widened(self, df: float, equalities: int) -> "Focus":
+        """For a Student's scale given the equalities, which grows with their distance."""
+        factor = 1.0 if math.isinf(df) else math.sqrt((df + self.distance) / (df + equalities))
+        return replace(
+            self, loading=self.loading * factor, bounds=self.bounds / factor, multipliers=self.multipliers / factor
+        )
+
+    def reach(self, rows: Array) -> Array:
+        """The scale against which a contrast's loadings count as rounding."""
+        return np.asarray(np.abs(rows) @ row_norms(self.loading))
+
 
 def focus(family: MatrixT, region: Region) -> Focus:
     """The region at the Σ that suits its constrained mode. Far in a tail, that is much wider than the typical Σ."""
-    found = _focus_at(family, region, family.typical)
+    found = focus_at(family, region, family.typical)
     if math.isinf(family.df):
         return found
     for _ in range(30):
@@ -41,21 +56,23 @@ def focus(family: MatrixT, region: Region) -> Focus:
         change = np.abs(np.linalg.solve(found.sigma, sigma) - np.eye(len(sigma))).max()
         if change < 0.2 / math.sqrt(family.df):
             break
-        found = _focus_at(family, region, sigma)
+        found = focus_at(family, region, sigma)
     return found
 
 
-def _focus_at(family: MatrixT, region: Region, sigma: Array) -> Focus:
+def focus_at(family: MatrixT, region: Region, sigma: Array) -> Focus:
     normal, count = family.given(sigma[None]), region.equalities
     origin, loading = normal.mean[0], normal.spread[0] * cholesky(normal.covariance[0])
+    distance = 0.0
     if count:
         rotation, triangle = np.linalg.qr((region.rows[:count] @ loading).T, mode="complete")
         fixed = np.linalg.solve(triangle[:count].T, region.values[:count] - region.rows[:count] @ origin)
         origin, loading = origin + loading @ rotation[:, :count] @ fixed, loading @ rotation[:, count:]
+        distance = float(fixed @ fixed)
     rows = region.rows[count:] @ loading
     norms = row_norms(rows)
     rows, bounds = rows / norms[:, None], (region.values[count:] - region.rows[count:] @ origin) / norms
-    return Focus(sigma, origin, loading, rows, bounds, nearest_multipliers(rows, bounds))
+    return Focus(sigma, origin, loading, rows, bounds, nearest_multipliers(rows, bounds), distance)
 
 
 @dataclass(frozen=True)
@@ -69,11 +86,10 @@ class Sites:
     covariance: Array
 
 
-def fit_sites(found: Focus) -> Sites:
+def fit_sites(rows: Array, bounds: Array, multipliers: Array) -> Sites:
     """Expectation propagation (Minka 2001), all sites at once. It only guides the sampler, so roughly will do."""
-    rows, bounds = found.rows, found.bounds
-    precision = np.minimum(found.multipliers**2, _SHARPEST)
-    pull = found.multipliers + precision / (found.multipliers + 1)
+    precision = np.minimum(multipliers**2, _SHARPEST)
+    pull = multipliers + precision / (multipliers + 1)
     identity, rate, last = np.eye(rows.shape[1]), 0.9, math.inf
     for _ in range(80):
         covariance = np.linalg.inv(identity + (rows.T * precision) @ rows)

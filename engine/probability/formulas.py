@@ -1,4 +1,4 @@
-"""The route for regions whose probability has a closed form."""
+"""The route for regions whose probability has a closed form, or nearly so."""
 
 import math
 
@@ -6,9 +6,17 @@ import numpy as np
 
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.probability.families import MatrixT, Normals
+from oddsmith.engine.probability.masses import Mass
 from oddsmith.engine.probability.posets import Orders
 from oddsmith.engine.probability.region import Region
 from oddsmith.engine.probability.univariate import log_between, log_tail
+
+# A tanh-sinh rule on (0, 1), and in the first row of weights the same rule at twice the step.
+_STEPS = np.arange(-48, 49) / 16
+_NODES = 1 / (1 + np.exp(-math.pi * np.sinh(_STEPS)))
+_WEIGHTS = (
+    np.array([2.0 * (np.arange(97) % 2 == 0), np.ones(97)]) * math.pi / 16 * np.cosh(_STEPS) * _NODES * _NODES[::-1]
+)
 
 
 def is_interval(region: Region) -> bool:
@@ -16,10 +24,9 @@ def is_interval(region: Region) -> bool:
     if len(region) <= 1:
         return True
     first = region.rows[0]
-    return bool(
-        np.abs(region.rows - np.outer(region.rows @ first / (first @ first), first)).max()
-        < 1e-13 * np.abs(region.rows).max()
-    ) and bool(((region.rows != 0) == (first != 0)).all())
+    if ((region.rows != 0) != (first != 0)).any():
+        return False
+    return bool(np.allclose(region.rows, np.outer(region.rows @ first / (first @ first), first), rtol=1e-12, atol=0))
 
 
 def log_interval(normals: Normals, region: Region, df: float) -> Array:
@@ -63,3 +70,25 @@ def log_exchangeable(scale: Array, orders: Orders) -> float | None:
     if orders.constants or not orders.is_chain or np.ptp(variances) > 1e-12 * variances[0]:
         return None
     return -math.lgamma(orders.size + 1)
+
+
+def wedge(family: MatrixT, region: Region) -> Mass | None:
+    """The probability of two inequalities under a Student, or None where a fixed rule does not resolve it.
+
+    By Plackett's identity it is the probability at correlation -1 plus an integral over the correlation from there,
+    so all terms are positive.
+    """
+    (first, cross), (_, second) = (region.rows @ family.scale @ region.rows.T).tolist()
+    h, k = (region.values - region.rows @ family.mean[:, 0]) / np.sqrt([first, second])
+    reach = math.acos(max(-1.0, min(1.0, -cross / math.sqrt(first * second))))
+    if not 1e-3 < reach < math.pi - 1e-3:
+        return None
+    angle = reach * _NODES
+    squared = ((h + k * np.cos(angle)) / np.sin(angle)) ** 2 + k * k
+    logs = -squared / 2 if math.isinf(family.df) else -family.df / 2 * np.log1p(squared / family.df)
+    top = float(logs.max())
+    coarse, fine = np.log(np.maximum(_WEIGHTS @ np.exp(logs - top), 1e-300) * reach / (2 * math.pi)) + top
+    if h < -k:
+        between = log_between(np.array([h]), np.array([-k]), family.df)[0]
+        coarse, fine = np.logaddexp(between, (coarse, fine))
+    return Mass(float(fine), max(float(abs(fine - coarse)), 1e-12)) if abs(fine - coarse) < 1e-5 else None

@@ -10,7 +10,8 @@ from oddsmith.engine.arrays import Array, log_sum
 from oddsmith.engine.probability import univariate
 from oddsmith.engine.probability.families import MatrixT, Normals
 from oddsmith.engine.probability.focus import focus
-from oddsmith.engine.probability.mixing import WishartProposal, quadrature
+from oddsmith.engine.probability.masses import Mass, Partition
+from oddsmith.engine.probability.mixing import quadrature, wishart_mixture
 from oddsmith.engine.probability.points import uniforms
 from oddsmith.engine.probability.region import Region
 
@@ -27,12 +28,21 @@ class Students:
     def log_above(self, values: Array) -> Array:
         return univariate.log_tail((values - self.mean) / self.scale, self.df)
 
+    def partition(self, value: Array) -> Partition:
+        """Above and below a value, for a single contrast."""
+        above, below = univariate.log_tail((value - self.mean) / self.scale * [1, -1], self.df).tolist()
+        return Partition(Mass(above), Mass(below))
+
     def above(self, values: Array) -> Array:
         return np.exp(self.log_above(values))
 
+    def log_density(self, values: Array) -> Array:
+        return np.asarray(
+            univariate.log_density(((values - self.mean) / self.scale) ** 2, self.df) - np.log(self.scale)
+        )
+
     def density(self, values: Array) -> Array:
-        logs = univariate.log_density(((values - self.mean) / self.scale) ** 2, self.df)
-        return np.exp(logs) / self.scale
+        return np.exp(self.log_density(values))
 
 
 @dataclass(frozen=True)
@@ -86,8 +96,8 @@ def components(family: MatrixT, seed: int) -> Normals:
     if family.columns == 1:
         normals, _ = quadrature(family, centre, 2, lambda at: at.log_weight)
     else:
-        proposal = WishartProposal(family, centre, family.df)
-        normals = proposal.draw(uniforms(proposal.dimensions, 0, 256 if family.mean.size <= 40 else 32, seed))
+        dimensions = family.columns * (family.columns + 1) // 2
+        normals = wishart_mixture(family, centre, uniforms(dimensions, 0, 256 if family.mean.size <= 40 else 32, seed))
     return normals.weighted(np.array(-log_sum(normals.log_weight)))
 
 

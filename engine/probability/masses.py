@@ -4,8 +4,14 @@ import math
 from dataclasses import dataclass
 from typing import Protocol
 
-TARGET = 5e-4  # four masses make a Bayes factor between two hypotheses, whose error is then at most 0.1%
-BUDGET = 1e8  # one-dimensional draws for one mass: counted, not timed, so that the digits repeat
+import numpy as np
+
+from oddsmith.engine.arrays import log_sum
+
+LARGEST_ERROR = 1e-3  # of a Bayes factor
+TARGET = 0.499 * LARGEST_ERROR  # of a mass: four of them make a Bayes factor between two hypotheses
+LONE_TARGET = 0.7 * LARGEST_ERROR  # of a mass, where a lone hypothesis is only ever set against its complement
+BUDGET = 1.5e8  # one-dimensional draws for one mass: counted, not timed, so that the digits repeat
 
 
 @dataclass(frozen=True)
@@ -87,7 +93,32 @@ class Scaled:
         return self.estimator.mass.error > self.factor.error / 2 and self.estimator.refine()
 
 
-def settle(estimator: Estimator, target: float = TARGET) -> Mass:
+@dataclass(frozen=True)
+class Total:
+    """The sum of independent estimates."""
+
+    parts: list[Estimator]
+
+    def _shares(self) -> tuple[float, list[float]]:
+        """The log of the sum, and each part's error as a share of it."""
+        masses = [part.mass for part in self.parts]
+        log = log_sum(np.array([mass.log for mass in masses]))
+        return log, [math.exp(mass.log - log) * mass.error for mass in masses]
+
+    @property
+    def mass(self) -> Mass:
+        log, errors = self._shares()
+        return Mass(log, math.hypot(*errors))
+
+    @property
+    def work(self) -> float:
+        return sum(part.work for part in self.parts)
+
+    def refine(self) -> bool:
+        return self.parts[int(np.argmax(self._shares()[1]))].refine()
+
+
+def settle(estimator: Estimator, target: float) -> Mass:
     """Refine until the error meets the target or the budget ends. The error tells which it was."""
     while estimator.mass.error > target and estimator.work < BUDGET and estimator.refine():
         pass

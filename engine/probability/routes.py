@@ -8,23 +8,26 @@ import numpy as np
 
 from oddsmith.engine.arrays import Array, log_sum
 from oddsmith.engine.probability import formulas, grid, marginals, unions
+from oddsmith.engine.probability.blocks import split_block
 from oddsmith.engine.probability.distribution import Marginals
 from oddsmith.engine.probability.families import MatrixT, Normals, Shrunk, student
 from oddsmith.engine.probability.focus import focus
-from oddsmith.engine.probability.masses import TARGET, Estimator, Known, Mass, Partition, Scaled, settle
+from oddsmith.engine.probability.masses import TARGET, Estimator, Known, Mass, Partition, Scaled, Total, settle
 from oddsmith.engine.probability.mixing import QUADRATURE_ERROR, integral
 from oddsmith.engine.probability.region import Region
-from oddsmith.engine.probability.sampler import Sampler, batches
-from oddsmith.engine.probability.sequential import SequentialDraws
+from oddsmith.engine.probability.sampler import Sampler, WarpedDraws
 
 _ONE = Mass(0.0)
-_SEEDS = 100_000  # in one stream
+_STREAMS, _SEEDS = 100, 100_000  # seeds in one stream
 
 
 class LinearDistribution:
     """The distribution of `θ = mapping @ vec B`. Different `stream`s have independent sampling errors."""
 
     def __init__(self, family: MatrixT, stream: int, mapping: Array | None = None) -> None:
+        if isinstance(family, Shrunk) and len(family.shape) < family.columns:  # a smaller Σ is cheaper to integrate
+            order = np.arange(family.mean.size).reshape(family.mean.shape).T.ravel()
+            family, mapping = family.transposed(), (np.eye(len(order)) if mapping is None else mapping)[:, order]
         self._family, self._mapping = family, mapping
         self._routes = _Routes(family, stream * _SEEDS)
         self._partitions: dict[object, Partition] = {}
@@ -32,23 +35,29 @@ class LinearDistribution:
     def _mapped(self, rows: Array) -> Array:
         return rows if self._mapping is None else rows @ self._mapping
 
-    def mass(self, region: Region) -> Mass:
-        return settle(self._routes.estimator(region.on(self._mapped(region.rows))))
+    def mass(self, region: Region, target: float = TARGET) -> Mass:
+        return settle(self._routes.estimator(region.on(self._mapped(region.rows))), target)
 
-    def partition(self, regions: Sequence[Region]) -> Partition:
+    def partition(self, regions: Sequence[Region], target: float = TARGET) -> Partition:
         distinct = {region.key: region.on(self._mapped(region.rows)) for region in regions}
         key = tuple(distinct)
         if key not in self._partitions:
-            self._partitions[key] = self._routes.partition(list(distinct.values()))
+            self._partitions[key] = self._routes.partition(list(distinct.values()), target)
         return self._partitions[key]
+
+    def log_densities(self, rows: Array, values: Array) -> Array:
+        if exact := marginals.students(self._family, self._mapped(rows)):
+            return exact.log_density(values)
+        return np.array([self.mass(Region(rows[[row]], values[[row]], 1)).log for row in range(len(rows))])
 
     def marginals(self, rows: Array) -> Marginals:
         rows = self._mapped(rows)
         return marginals.students(self._family, rows) or marginals.mixtures(self._routes.components, rows)
 
     def draws(self, region: Region, rows: Array) -> tuple[Array, Array]:
-        draws = SequentialDraws(self._family, region.on(self._mapped(region.rows)), self._mapped(rows))
-        logs, values = zip(*batches(draws, 0, 4096 if draws.cost < 100 else 512, self._routes.seed), strict=True)
+        draws = WarpedDraws(self._family, region.on(self._mapped(region.rows)), self._mapped(rows))
+        draws.adapt()
+        logs, values = zip(*draws.batches(0, 4096, self._routes.seed), strict=True)
         weights = np.concatenate(logs)
         return np.exp(weights - log_sum(weights)), np.concatenate(values, axis=1)
 
@@ -58,25 +67,27 @@ class _Routes:
         self._family, self.seed = family, seed
         self._estimators: dict[object, Estimator] = {}
 
-    def partition(self, regions: Sequence[Region]) -> Partition:
-        family, regions_there = _reduced(self._family, regions)
-        first = regions_there[0]
-        if len(regions) == 1 and family.is_student:
-            if len(first) == 1:
-                inside, outside = self.log_failures(regions[0].failure(0)), self.log_failures(regions[0])
-                return Partition(Mass(float(inside[0])), Mass(float(outside[0])))
-            if formulas.is_centred(family, first):
-                mass = settle(self.estimator(regions[0]))  # a cone holds at most half
-                return Partition(mass, mass.rest())
-            if formulas.is_interval(first) or self.log_failures(regions[0]).max() < math.log(grid.SMALLEST_REST):
-                return unions.partition(self, regions)
-        orders = grid.independent_orders(family, regions_there) if len(regions) != 2 else None  # two cut quickly
-        if orders and family.is_student and all(formulas.is_centred(family, region) for region in regions_there):
+    def partition(self, regions: Sequence[Region], target: float) -> Partition:
+        if len(regions) == 1 == len(regions[0]) and (exact := marginals.students(self._family, regions[0].rows)):
+            return exact.partition(regions[0].values)
+        return self._on_grid(regions) or unions.partition(self, regions, target)
+
+    def _on_grid(self, regions: Sequence[Region]) -> Partition | None:
+        """The grid gives both sides at once. It is not tried where a sum of a few masses is quicker."""
+        if len(regions) == 2 or (len(regions) == 1 and len(regions[0]) <= 2 and not isinstance(self._family, Shrunk)):
+            return None
+        family, there = _reduced(self._family, regions)
+        if family.is_student and all(formulas.is_centred(family, region) for region in there):
+            if len(regions) == 1:
+                return None
             family = student(family.mean[:, 0], family.shape)
-        found = orders and grid.order_partition(family, regions_there, orders, self._total.log)
+        orders = grid.independent_orders(family, there)
+        if not orders or (len(regions) == 1 and self.log_failures(regions[0]).max() < math.log(grid.SMALLEST_REST)):
+            return None
+        found = grid.order_partition(family, there, orders, self._total.log)
         if found and len(regions) == 1:
             self._estimators[regions[0].key] = Known(found.inside)
-        return found or unions.partition(self, regions)
+        return found
 
     def estimator(self, region: Region, seed: int = 0) -> Estimator:
         if region.key not in self._estimators:
@@ -134,12 +145,14 @@ def _student(family: MatrixT, region: Region, seed: int) -> Estimator:
         family = student(family.mean[:, 0], family.shape)
         if (log := formulas.log_orthant(family.shape, region.rows)) is not None:
             return Known(Mass(log))
+    if len(region) == 2 and (mass := formulas.wedge(family, region)):
+        return Known(mass)
     if orders := grid.independent_orders(family, [region]):
         if centred and (log := formulas.log_exchangeable(family.shape, orders)) is not None:
             return Known(Mass(log))
         if mass := grid.order_mass(family, region, orders):
             return Known(mass)
-    return Sampler(family, region, seed)
+    return _sampled(family, region, seed)
 
 
 def _mixture(family: MatrixT, region: Region, seed: int) -> Estimator:
@@ -147,7 +160,7 @@ def _mixture(family: MatrixT, region: Region, seed: int) -> Estimator:
     if not len(region) and not isinstance(family, Shrunk):
         return Known(_ONE)
     if family.columns > 1:
-        return Sampler(family, region, seed)
+        return _sampled(family, region, seed)
     if formulas.is_interval(bounds := region.inequalities):
         log = integral(
             family,
@@ -158,4 +171,12 @@ def _mixture(family: MatrixT, region: Region, seed: int) -> Estimator:
         return Known(Mass(log, QUADRATURE_ERROR))
     orders = grid.independent_orders(family, [region])
     mass = orders and grid.order_mass(family, region, orders)
-    return Known(mass) if mass else Sampler(family, region, seed)
+    return Known(mass) if mass else _sampled(family, region, seed)
+
+
+def _sampled(family: MatrixT, region: Region, seed: int) -> Estimator:
+    parts = split_block(region) if family.columns == 1 else [region]
+    samplers: list[Estimator] = [
+        Sampler(family, part, seed + index * _STREAMS * _SEEDS) for index, part in enumerate(parts)
+    ]
+    return Total(samplers) if len(samplers) > 1 else samplers[0]

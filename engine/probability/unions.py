@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 
 from oddsmith.engine.arrays import Array, log_sum
-from oddsmith.engine.probability.masses import BUDGET, TARGET, Estimator, Mass, Partition
+from oddsmith.engine.probability.masses import BUDGET, Estimator, Mass, Partition
 from oddsmith.engine.probability.region import Region
 from oddsmith.engine.probability.sampler import Sampler
 
@@ -46,16 +46,18 @@ class _Piece:
         return self.estimator.mass if self.estimator else Mass(self.log_bound - math.log(2), 1.0)
 
 
-def partition(source: Source, regions: Sequence[Region]) -> Partition:
+def partition(source: Source, regions: Sequence[Region], target: float) -> Partition:
     if len(regions) > 1 or log_sum(source.log_failures(regions[0])) > math.log(0.1):
         masses = {region: source.estimator(region).mass for region in regions}
         regions = sorted(regions, key=lambda region: -masses[region].log)
         total = math.exp(log_sum(np.array([mass.log for mass in masses.values()])))
         error = max(mass.error for mass in masses.values())
-        if total < 0.75 or (total < 0.99 and error < TARGET * (1 - total) / total):
+        if len(regions) == 1 and total < 0.99 and error < target * (1 - total):
+            return Partition(masses[regions[0]], masses[regions[0]].rest())
+        if total < 0.75 or (total < 0.99 and error < target * (1 - total) / total):
             pieces = [_Piece(1, region, regions[:index], masses[region].log) for index, region in enumerate(regions)]
-            return _Sum(source, pieces).settled()
-    return _Sum(source, [_Piece(1, regions[0].take(slice(0)), regions, 0.0)]).settled().swapped()
+            return _Sum(source, pieces).settled(target)
+    return _Sum(source, [_Piece(1, regions[0].take(slice(0)), regions, 0.0)]).settled(target).swapped()
 
 
 class _Sum:
@@ -64,13 +66,13 @@ class _Sum:
         self._work, self._seed = 0.0, 0
         self._given = {piece.region for piece in pieces}
 
-    def settled(self) -> Partition:
+    def settled(self, target: float) -> Partition:
         while True:
             total, errors = self._total()
-            reach = max(1.0, 1 / max(math.expm1(min(-total.log, 1)), 1e-3))
+            odds_factor = 1 / max(-math.expm1(min(total.log, 0)), 1e-3)
             errors[[piece.final for piece in self._pieces]] = 0
             untouched = any(piece.estimator is None for piece in self._pieces)
-            if total.error * reach <= (TARGET / 50 if untouched and len(self._pieces) < 8 else TARGET):
+            if total.error * odds_factor <= (target / 50 if untouched and len(self._pieces) < 8 else target):
                 break
             if not errors.any() or self._work > BUDGET:
                 break

@@ -55,17 +55,22 @@ def quantile(probability: float, df: float) -> float:
     return float(special.ndtri(probability) if math.isinf(df) else special.stdtrit(df, probability))
 
 
-def truncated_normal(lower: Array, upper: Array | None, uniform: Array) -> tuple[Array, Array]:
+def truncated_normal(lower: Array | None, upper: Array | None, uniform: Array) -> tuple[Array, Array]:
     """Standard normal draws between bounds, rising with `uniform`, and the log probability of those bounds."""
+    if lower is None:
+        if upper is None:
+            return special.ndtri(uniform), np.zeros(1)
+        draws, logs = truncated_normal(-upper, None, 1 - uniform)
+        return -draws, logs
     if upper is None:
         if lower.max() < 30:
             tail = special.ndtr(-lower)
             return -special.ndtri(tail * (1 - uniform)), np.log(tail)
-        log = special.log_ndtr(-lower)
-        return -special.ndtri_exp(log + np.log1p(-uniform)), log
-    sign = np.where(lower < -upper, -1.0, 1.0)
-    near = special.log_ndtr(-np.where(sign < 0, -upper, lower))
-    share = -np.expm1(np.minimum(special.log_ndtr(-np.where(sign < 0, -lower, upper)) - near, 0))
-    draws = -sign * special.ndtri_exp(near + np.log1p(-share * np.where(sign < 0, 1 - uniform, uniform)))
+        logs = special.log_ndtr(-lower)
+        return -special.ndtri_exp(logs + np.log1p(-uniform)), logs
+    flipped = lower < -upper
+    near = special.log_ndtr(np.where(flipped, upper, -lower))
+    share = -np.expm1(np.minimum(special.log_ndtr(np.where(flipped, lower, -upper)) - near, 0))
+    draws = special.ndtri_exp(np.minimum(near + np.log1p(-share * np.where(flipped, 1 - uniform, uniform)), -1e-300))
     with np.errstate(divide="ignore"):
-        return draws, near + np.log(share)
+        return np.where(flipped, draws, -draws), near + np.log(share)

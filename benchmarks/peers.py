@@ -1,0 +1,85 @@
+"""Runs bain or BFpack on a problem, where R has them."""
+
+import json
+import math
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+from problems import Problem
+
+from oddsmith.engine.hypotheses.reading import read
+from oddsmith.engine.hypotheses.reduction import Constraint
+from oddsmith.engine.models.linear import LinearModel
+
+PEERS = {"fractional": "BFpack", "approximate": "bain"}
+PATIENCE = 20  # seconds; a peer that takes longer is counted at this
+_START_UP = 3
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`seconds` is None where the peer stopped with an error, and `log_bf_u` is empty where it gave no numbers."""
+
+    seconds: float | None
+    log_bf_u: list[float]
+
+
+@cache
+def is_installed(peer: str) -> bool:
+    command = ["Rscript", "-e", f"library({peer})"]
+    return bool(shutil.which("Rscript")) and subprocess.run(command, capture_output=True).returncode == 0
+
+
+def _names(model: LinearModel) -> list[str]:
+    """As R's lm and BFpack name the coefficients."""
+    summary = model.summary
+    terms = [f"cellc{index:03}" for index in range(len(summary.counts))] if summary.factors else ["Intercept"]
+    terms += [f"x{index:03}" for index in range(len(summary.covariates))]
+    outcomes = [f"_on_y{index:03}" for index in range(len(summary.outcomes))]
+    return [term + outcome for term in terms for outcome in (outcomes if len(outcomes) > 1 else [""])]
+
+
+def _written(constraint: Constraint, names: list[str]) -> str:
+    """With positive weights on both sides, which both peers read best."""
+    sides = []
+    for sign in (1, -1):
+        weights = {names[index]: float(sign * weight) for index, weight in constraint.form.terms.items()}
+        parts = [name if weight == 1 else f"{weight:g}*{name}" for name, weight in weights.items() if weight > 0]
+        constant = float(sign * constraint.form.constant)
+        sides.append(" + ".join(parts + [f"{constant:g}"] * (constant > 0)) or "0")
+    return (" = " if constraint.is_equality else " > ").join(sides)
+
+
+def _rows(problem: Problem, model: LinearModel) -> pd.DataFrame:
+    summary, data = model.summary, problem.data
+    cells = {cell: f"c{index:03}" for index, cell in enumerate(summary.cells)}
+    labels = data[[factor.name for factor in summary.factors]].astype(str).to_numpy()
+    columns = {f"y{index:03}": data[name].to_numpy() for index, name in enumerate(summary.outcomes)}
+    columns |= {f"x{index:03}": data[name].to_numpy() for index, name in enumerate(summary.covariates)}
+    return pd.DataFrame({"cell": [cells[tuple(row)] for row in labels], **columns})
+
+
+def ask(problem: Problem, model: LinearModel) -> Answer:
+    names, hypotheses = _names(model), read(problem.hypotheses, model.vocabulary).hypotheses
+    text = "; ".join(" & ".join(_written(each, names) for each in own.constraints) for own in hypotheses)
+    with tempfile.TemporaryDirectory() as folder:
+        data, task = Path(folder, "data.csv"), Path(folder, "task.json")
+        _rows(problem, model).to_csv(data, index=False)
+        task.write_text(
+            json.dumps({"peer": PEERS[model.method], "data": str(data), "names": names, "hypotheses": text})
+        )
+        try:
+            command = ["Rscript", Path(__file__).with_name("peers.R"), task]
+            done = subprocess.run(command, capture_output=True, timeout=PATIENCE + _START_UP)
+        except subprocess.TimeoutExpired:
+            return Answer(PATIENCE, [])
+    if done.returncode or b"{" not in done.stdout:
+        return Answer(None, [])
+    reply = json.loads(done.stdout[done.stdout.index(b"{") :])
+    logs = [math.inf if log is None else log for log in reply["log_bf_u"][: len(hypotheses)]]
+    return Answer(min(reply["seconds"], PATIENCE), logs)
