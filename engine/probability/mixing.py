@@ -61,10 +61,11 @@ def wishart_mixture(family: MatrixT, centre: Array, uniform: Array) -> Normals:
     bartlett, weights = np.zeros((uniform.shape[1], size, size)), np.zeros(uniform.shape[1])
     for index in range(size):
         gamma, logs = gamma_draws((family.df - index) / 2, uniform[index])
-        bartlett[:, index, index], weights = np.sqrt(2 * gamma), weights + logs
+        bartlett[:, index, index], weights = np.sqrt(2 * gamma + 1e-10), weights + logs
     bartlett[:, *np.tril_indices(size, -1)] = special.ndtri(uniform[size:]).T
     root = np.linalg.cholesky(centre * family.df)
     relative = np.linalg.solve(root, np.linalg.solve(root, family.scatter).T)
     weights -= ((relative - np.eye(size)) @ bartlett * bartlett).sum(axis=(1, 2)) / 2
+    weights += family.df / 2 * np.linalg.slogdet(relative)[1]
     factor = np.linalg.inv(bartlett) @ root.T
     return family.given(factor.mT @ factor).weighted(weights)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from oddsmith.engine.arrays import Array, log_sum
-from oddsmith.engine.probability import formulas, grid, marginals, unions
+from oddsmith.engine.probability import formulas, grid, marginals, proposals, unions
 from oddsmith.engine.probability.blocks import split_block
 from oddsmith.engine.probability.distribution import Marginals
 from oddsmith.engine.probability.families import MatrixT, Normals, Shrunk, student
@@ -15,7 +15,7 @@ from oddsmith.engine.probability.focus import focus
 from oddsmith.engine.probability.masses import TARGET, Estimator, Known, Mass, Partition, Scaled, Total, settle
 from oddsmith.engine.probability.mixing import QUADRATURE_ERROR, integral
 from oddsmith.engine.probability.region import Region
-from oddsmith.engine.probability.sampler import Sampler, WarpedDraws
+from oddsmith.engine.probability.sampler import Sampler
 
 _ONE = Mass(0.0)
 _STREAMS, _SEEDS = 100, 100_000  # seeds in one stream
@@ -55,8 +55,7 @@ class LinearDistribution:
         return marginals.students(self._family, rows) or marginals.mixtures(self._routes.components, rows)
 
     def draws(self, region: Region, rows: Array) -> tuple[Array, Array]:
-        draws = WarpedDraws(self._family, region.on(self._mapped(region.rows)), self._mapped(rows))
-        draws.adapt()
+        draws = proposals.best(self._family, region.on(self._mapped(region.rows)), self._mapped(rows))
         logs, values = zip(*draws.batches(0, 4096, self._routes.seed), strict=True)
         weights = np.concatenate(logs)
         return np.exp(weights - log_sum(weights)), np.concatenate(values, axis=1)

@@ -71,10 +71,7 @@ class _Sum:
             total, errors = self._total()
             odds_factor = 1 / max(-math.expm1(min(total.log, 0)), 1e-3)
             errors[[piece.final for piece in self._pieces]] = 0
-            untouched = any(piece.estimator is None for piece in self._pieces)
-            if total.error * odds_factor <= (target / 50 if untouched and len(self._pieces) < 8 else target):
-                break
-            if not errors.any() or self._work > BUDGET:
+            if total.error * odds_factor <= target or not errors.any() or self._work > BUDGET:
                 break
             self._improve(int(errors.argmax()))
         total = Mass(min(total.log, -1e-12), total.error)
@@ -89,7 +86,7 @@ class _Sum:
         total = max(float(sizes @ [piece.sign for piece in self._pieces]), 1e-15)
         bounded = np.array([piece.estimator is None or piece.final for piece in self._pieces])
         error = math.hypot(errors[bounded].sum(), math.sqrt((errors[~bounded] ** 2).sum()))
-        return Mass(logs.max() + math.log(total), error / total), errors
+        return Mass(float(logs.max()) + math.log(total), error / total), errors
 
     def _improve(self, index: int) -> None:
         piece = self._pieces[index]

@@ -28,7 +28,7 @@ def log_tail(x: Array, df: float) -> Array:
     logs = np.where(x > 0, np.log(np.maximum(small, 1e-300)), np.log1p(-small))
     far = (x > 0) & (small < 1e-280)
     if far.any():
-        logs[far] = _log_far_tail(x[far], df)
+        logs[far] = _log_far_tail(np.minimum(x[far], 1e150), df)
     return logs
 
 
