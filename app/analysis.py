@@ -12,7 +12,7 @@ from oddsmith.engine.evidence import estimation
 from oddsmith.engine.evidence.findings import Options, find
 from oddsmith.engine.evidence.sensitivity import Sensitivity, sensitivity
 from oddsmith.engine.hypotheses.reading import Reading, read
-from oddsmith.engine.models.advice import advise
+from oddsmith.engine.models.advice import advise, single_cases
 from oddsmith.engine.models.classical import classical
 from oddsmith.engine.models.estimates import EstimatesModel
 from oddsmith.engine.models.linear import LinearModel, Method
@@ -83,7 +83,7 @@ def conclude(spec: Spec, prepared: Prepared, model: Model, reading: Reading, sta
     linear = model if isinstance(model, LinearModel) else None
     tested = [(each.name, each.form, bound) for each in estimation.contrasts(reading) for bound in each.bounds or [0.0]]
     result = Result(
-        **vars(findings),
+        **vars(replace(findings, notes=findings.notes + (single_cases(linear.summary) if linear else []))),
         excluded=linear.summary.excluded if linear else 0,
         credible_level=spec.credible_level,
         design=Design(linear.summary.outcomes, linear.summary.factors, linear.summary.covariates) if linear else None,

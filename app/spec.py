@@ -89,8 +89,8 @@ class Spec(Strict):
     model: Annotated[Linear | GroupSummary | Estimates, Field(discriminator="kind")]
     hypotheses: Annotated[str, Field(min_length=0)] = ""
     method: Method = "fractional"
-    fraction: Annotated[float, Field(ge=1e-3, le=1e3)] = 1
-    prior_width: Annotated[float, Field(ge=1e-3, le=1e3)] = 1
+    fraction: Annotated[float, Field(ge=1e-3, le=1e3)] = 1.0
+    prior_width: Annotated[float, Field(ge=1e-3, le=1e3)] = 1.0
     prior_weights: dict[Name, Spread] = {}
     fail_safe: FailSafe = "complement"
     credible_level: Annotated[float, Field(ge=0.5, le=0.9999)] = 0.95

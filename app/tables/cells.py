@@ -16,7 +16,7 @@ _DASHES = str.maketrans(dict.fromkeys(MINUS, "-"))
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u2060\ufeff\ufffe\uffff]")
 _NUMBERS = {
     mark: re.compile(
-        rf"[-+]?(?=[{mark}]?\d)(\d*|[1-9]\d\d?([ '’{other}]\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?", re.ASCII
+        rf"[-+]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([ '’{other}]\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?", re.ASCII
     )
     for mark, other in (".,", ",.")
 }

@@ -1,6 +1,7 @@
 """Reads a text file of rows and columns, and says what it decided on the way."""
 
 import io
+import math
 import re
 from dataclasses import dataclass
 
@@ -27,15 +28,19 @@ class Table:
     notes: list[str]
 
     def column(self, name: str) -> Column:
-        if (found := self.columns.get(cells.clean(name))) is None:
-            raise InputError(
-                f"The data have no column “{name}”. The columns are {listed(list(self.columns), most=20)}."
-            )
-        return found
+        """By its name, or apart from letter case where that is unique."""
+        name = cells.clean(name)
+        alike = [name] if name in self.columns else [own for own in self.columns if own.casefold() == name.casefold()]
+        if len(alike) != 1:
+            known = listed(list(self.columns), most=20)
+            raise InputError(f"The data have no column “{name}”. The columns are {known}.")
+        return self.columns[alike[0]]
 
 
 def read_table(content: bytes) -> Table:
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Almost any bytes are valid cp1252, and the library's ranking can prefer it for UTF-8 with a few symbols.
+    readings = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if decoded is None or content.startswith(_OTHER_FORMATS) or "\x00" in str(decoded):
         raise InputError("This is not a text file of rows and columns. Save it as “CSV UTF-8” and upload that.")
     text = str(decoded).removeprefix("\ufeff")

@@ -15,7 +15,7 @@ MINUS = "-−–—‐‑‒"
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?"
 # Not \w, which leaves out the vowel signs of many scripts.
 _LETTER = rf"""[^\s!"#$%&'()*+,\-\/:;<=>?@\[\\\]^`{{|}}~≤≥≠×·÷±“”‘’{MINUS[1:]}]"""
-BARE = rf"(?:[0-9.]+[eE][-+−][0-9])?{_LETTER}+(?:(?:=~|~~?){_LETTER}+)*"
+BARE = rf"(?:[0-9.]+[eE][-+−](?=[0-9]))?{_LETTER}+(?:(?:=~|~~?){_LETTER}+)*"
 PART = rf"`(?:[^`\n]|``)+`|{BARE}"
 
 _GRAMMAR = rf"""

@@ -1,4 +1,4 @@
-"""Options of the linear model that the data or the hypotheses call for."""
+"""What the data or the hypotheses call for: options of the linear model, or a second look."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,10 @@ from typing import Literal
 
 import numpy as np
 
+from oddsmith.engine.errors import listed
 from oddsmith.engine.hypotheses.reading import Hypothesis
 from oddsmith.engine.models.linear import LinearModel
+from oddsmith.engine.models.summary import Summary
 
 _UNEQUAL = 2.0  # the ratio of two groups' SDs from which pooling them is doubtful
 
@@ -20,6 +22,13 @@ class Advice:
 
 def advise(model: LinearModel, hypotheses: Sequence[Hypothesis]) -> list[Advice]:
     return [advice for advice in (_standardize(model, hypotheses), _unequal_variances(model)) if advice]
+
+
+def single_cases(summary: Summary) -> list[str]:
+    """A group of one is often a typing slip, and its mean is that case's own value."""
+    lone = [summary.describe(cell) for cell in np.flatnonzero(summary.counts == 1).tolist()]
+    warning = "Check that the label is no typing slip, and note that a shared result shows that case's values."
+    return [f"There is only one case for {listed(lone, most=4)}. {warning}"] if lone else []
 
 
 def _standardize(model: LinearModel, hypotheses: Sequence[Hypothesis]) -> Advice | None:
