@@ -27,7 +27,7 @@ class Descriptive:
 class FTest:
     effect: str
     f: float
-    df1: float
+    df1: int
     df2: float
     p: float
 
@@ -39,7 +39,7 @@ class TTest:
     contrast: str
     value: float
     t: float
-    df: float
+    df: int
     p: float
 
 
