@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 import peers
-from problems import Problem, problems_in, random_problems
+from problems import Problem, examples, problems_in, random_problems
 from threadpoolctl import threadpool_limits
 
 from oddsmith.app import analysis
@@ -67,11 +67,12 @@ def summarise(method: str, timings: list[Timing]) -> None:
     )
     if ratios := {each.problem: each.ratio for each in timings if each.ratio}:
         least, gaps = min(ratios, key=ratios.get), [each.gap for each in timings if each.gap is not None]
+        off, far_off = (sum(gap > math.log(factor) for gap in gaps) for factor in (1.01, 2))
         print(
             f"  against {peers.PEERS[method]}: geometric mean {geometric_mean(ratios.values()):.1f}x, least "
             f"{ratios[least]:.1f}x ({least}). It stopped with an error on {len(timings) - len(ratios)} and ran out of "
-            f"time on {len(ratios) - len(gaps)}. Of its {len(gaps)} answers, {sum(gap > math.log(1.01) for gap in gaps)} "
-            f"were off by over 1% and {sum(gap > math.log(2) for gap in gaps)} by over a factor of 2."
+            f"time on {len(ratios) - len(gaps)}. Of its {len(gaps)} answers, {off} were off by over 1% and "
+            f"{far_off} by over a factor of 2."
         )
 
 
@@ -84,7 +85,11 @@ def main() -> None:
     parser.add_argument("--no-peers", action="store_true")
     arguments = parser.parse_args()
     threadpool_limits(1)
-    problems = [*(problems_in(arguments.cases) if arguments.cases else []), *random_problems(arguments.seed)]
+    problems = [
+        *examples(),
+        *(problems_in(arguments.cases) if arguments.cases else []),
+        *random_problems(arguments.seed),
+    ]
     timings: dict[str, list[Timing]] = {method: [] for method in arguments.methods}
     for problem in problems:
         for method in timings if any(word in problem.name for word in arguments.words or [""]) else []:

@@ -1,4 +1,4 @@
-"""Analyses to time: random ones from a seed, and those of a file of cases."""
+"""Analyses to time: the home page's examples, random ones from a seed, and those of a file of cases."""
 
 import json
 from collections.abc import Iterator
@@ -8,6 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from oddsmith.app import gallery
+from oddsmith.app.forms import ROLES
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,12 @@ def groups(rng: np.random.Generator, means: np.ndarray, outcomes: int = 1, covar
     y += x @ np.linspace(0.05, 0.6, covariates)[:, None]
     columns = {f"{letter}{i + 1}": own for letter, block in (("y", y), ("x", x)) for i, own in enumerate(block.T)}
     return pd.DataFrame({"g": [f"g{index + 1}" for index in cell], **columns})
+
+
+def examples() -> Iterator[Problem]:
+    for name, example in gallery.EXAMPLES.items():
+        roles = ([column for column, own in example.roles.items() if own == role] for role in ROLES)
+        yield Problem(name, pd.read_csv(gallery.FOLDER / f"{name}.csv"), linear(*roles), example.hypotheses)
 
 
 def _shapes(rng: np.random.Generator, names: list[str]) -> dict[str, str]:
