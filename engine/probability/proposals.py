@@ -18,6 +18,7 @@ from oddsmith.engine.probability.rowwise import RowwiseDraws
 from oddsmith.engine.probability.sequential import SequentialDraws
 
 _PILOT_SEED = 1 << 40  # pilot points never enter an estimate
+_LONG = 10  # constraints from which their order is worth a pilot run
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,15 @@ class Proposal:
 
 def _candidates(family: MatrixT, region: Region, watched: Array) -> Iterator[Draws]:
     """The usual one first."""
+    long = _LONG <= len(region) <= family.mean.size
     if family.is_student:
-        yield SequentialDraws(family, region, watched)
+        yield from (SequentialDraws(family, region, watched, in_order) for in_order in sorted({False, long}))
         return
     plain = not isinstance(family, Shrunk)
     if not plain or family.df > family.columns + 1:
         yield (usual := ReweightedDraws(family, region, watched))
+        if long:
+            yield ReweightedDraws(family, region, watched, in_order=True)
         if usual.is_far and family.columns > 1:
             yield ReweightedDraws(family, region, watched, stretched=True)
     if plain and family.df < 20 * family.mean.size:

@@ -15,7 +15,9 @@ from oddsmith.engine.probability.univariate import log_density
 class ReweightedDraws:
     """Far from its centre a matrix t widens on both of its sides. A `stretched` Student allows for the second."""
 
-    def __init__(self, family: MatrixT, region: Region, watched: Array, stretched: bool = False) -> None:
+    def __init__(
+        self, family: MatrixT, region: Region, watched: Array, stretched: bool = False, in_order: bool = False
+    ) -> None:
         found = focus(family, region)
         normal = family.given(found.sigma[None])
         mean, covariance = normal.mean[0], normal.covariance[0] * normal.spread[0] ** 2
@@ -33,7 +35,7 @@ class ReweightedDraws:
         self._family, self._mean, self._watched, self._df = family, mean[:, None], watched, own + squared
         scale = covariance * own / self._df
         self._whitener = np.linalg.inv(cholesky(scale))
-        self._draws = SequentialDraws(student(mean, scale, self._df), region, np.eye(len(mean)))
+        self._draws = SequentialDraws(student(mean, scale, self._df), region, np.eye(len(mean)), in_order)
         self.dimensions = self._draws.dimensions
         self.cost = self._draws.cost + len(mean) * (1 + family.columns) / 20
 

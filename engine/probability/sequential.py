@@ -19,9 +19,12 @@ from oddsmith.engine.probability.univariate import truncated_normal
 
 
 class SequentialDraws:
-    """With z standard normal and r² a chi-square over its df, the inequalities read `loadings @ z > r · bounds`."""
+    """With z standard normal and r² a chi-square over its df, the inequalities read `loadings @ z > r · bounds`.
 
-    def __init__(self, family: MatrixT, region: Region, watched: Array) -> None:
+    The tightest inequalities come first, unless they are taken `in_order`, which suits long chains.
+    """
+
+    def __init__(self, family: MatrixT, region: Region, watched: Array, in_order: bool = False) -> None:
         self._log_density = 0.0
         df = family.df
         found = focus_at(family, region, family.typical)
@@ -35,15 +38,15 @@ class SequentialDraws:
         if math.isfinite(df):
             spread = df + float(sites.mean @ sites.mean) / ratio**2 + np.trace(sites.covariance) / ratio**2
             self._precision_ratio = (df + len(sites.mean)) / spread
-        self._arrange(found, sites, watched)
+        self._arrange(found, sites, watched, in_order)
         self.dimensions = self._watched.shape[1] + math.isfinite(df)
         self.cost = self.dimensions + (len(found.rows) + len(watched)) / 10 + 1
 
-    def _arrange(self, found: Focus, sites: Sites, watched: Array) -> None:
+    def _arrange(self, found: Focus, sites: Sites, watched: Array, in_order: bool) -> None:
         """Order the variables, and rotate z so that each inequality involves only its own and earlier ones."""
         count, seen = len(found.rows), watched @ found.loading
         rows = np.concatenate([found.rows, seen * (np.abs(seen) > 1e-12 * found.reach(watched)[:, None])])
-        basis = rows[pivots(rows, sites.precision + 1e-9 / (1 + np.abs(sites.slack)))]
+        basis = rows[pivots(rows, None if in_order else sites.precision + 1e-9 / (1 + np.abs(sites.slack)))]
         rotation, triangle = np.linalg.qr(basis.T)
         rotation = rotation * np.sign(triangle.diagonal())
         loadings = found.rows @ rotation
