@@ -1,6 +1,7 @@
 """The array type and the few array helpers that the whole engine shares."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,13 @@ def log_sum(logs: Array) -> float:
 def row_norms(rows: Array) -> Array:
     norms: Array = np.sqrt((rows * rows).sum(axis=-1))
     return norms
+
+
+def kronecker(parts: Iterable[Array]) -> Array:
+    product: Array = np.ones((1, 1))
+    for part in parts:
+        product = np.kron(product, part)
+    return product
 
 
 def cholesky(covariance: Array) -> Array:

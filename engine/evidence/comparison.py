@@ -52,7 +52,9 @@ def weigh_rest(prior: Distribution, posterior: Distribution, regions: Sequence[R
         return UNCONSTRAINED
     if cover_everything(solid):
         return None
-    return Evidence.of(prior.partition(solid).swapped(), posterior.partition(solid).swapped())
+    before = prior.partition(solid).swapped()
+    # A parameter with a bounded range can be covered by regions that leave the rest of the line open.
+    return Evidence.of(before, posterior.partition(solid).swapped()) if before.inside.log > -math.inf else None
 
 
 def prior_probabilities(names: Sequence[str], weights: Mapping[str, float]) -> list[float]:

@@ -8,7 +8,7 @@ import numpy as np
 from oddsmith.engine.hypotheses.forms import Form, as_rows
 from oddsmith.engine.hypotheses.reading import Reading
 from oddsmith.engine.hypotheses.reduction import Constraint
-from oddsmith.engine.probability.distribution import Distribution
+from oddsmith.engine.probability.distribution import Distribution, Posterior
 from oddsmith.engine.probability.region import Region
 
 
@@ -70,7 +70,7 @@ def _constraints(reading: Reading) -> list[Constraint]:
 
 @dataclass(frozen=True)
 class Estimation:
-    posterior: Distribution
+    posterior: Posterior
     names: list[str]
     level: float
 

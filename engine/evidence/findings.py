@@ -23,11 +23,15 @@ from oddsmith.engine.probability.region import Region
 
 @dataclass(frozen=True)
 class Options:
+    """`rest` is the name and text of what no hypothesis covers. `explore` applies where there are no hypotheses."""
+
     prior_weights: Mapping[str, float] = field(default_factory=dict)
     fail_safe: FailSafe = "complement"
     prior_width: float = 1.0
     credible_level: float = 0.95
     estimate_under: str | None = None
+    rest: tuple[str, str] = FAIL_SAFE_NAMES["complement"], "anything that no hypothesis covers"
+    explore: bool = True
 
 
 @dataclass(frozen=True)
@@ -97,12 +101,12 @@ def find(model: Model, reading: Reading, options: Options) -> Findings:
     estimation = Estimation(posterior, names, options.credible_level)
     rows = compare(prior, posterior, reading, options, estimation.constraints(reading, prior))
     hypotheses, extra = rows[: len(reading.hypotheses)], {row.name: row for row in rows[len(reading.hypotheses) :]}
-    complement = extra.get(FAIL_SAFE_NAMES["complement"])
+    complement = extra.get(options.rest[0])
     pairs = [
         Pair(a.name, b.name, a.log_bf_u - b.log_bf_u, math.hypot(a.log_bf_error, b.log_bf_error))
         for a, b in combinations([*hypotheses, *filter(None, [complement])], 2)
     ]
-    exploration = None if hypotheses else explore(model, options.prior_width)
+    exploration = explore(model, options.prior_width) if options.explore and not hypotheses else None
     errors = [pair.log_bf_error for pair in pairs] + [max(row.log_bf_error, row.log_bf_c_error or 0) for row in rows]
     worst = max(errors + [effect.log_bf_error for effect in (exploration.effects if exploration else [])], default=0)
     return Findings(
@@ -118,7 +122,7 @@ def find(model: Model, reading: Reading, options: Options) -> Findings:
         averages={name: [names[index] for index in form.terms] for name, form in reading.averages.items()},
         prior_centre=None if middle.on_boundaries else _centre_values(middle, reading),
         precise=worst <= LARGEST_ERROR,
-        notes=_notes(reading, worst),
+        notes=_notes(reading) + budget_notes(worst),
     )
 
 
@@ -139,7 +143,7 @@ def compare(
         entries.append((each.name, each.name, each.text, comparison.weigh(prior, posterior, each.region, target), own))
     if rest := comparison.weigh_rest(prior, posterior, [each.region for each in reading.hypotheses]):
         key = FAIL_SAFE_KEY if options.fail_safe == "complement" else None
-        entries.append((key, FAIL_SAFE_NAMES["complement"], "anything that no hypothesis covers", rest, []))
+        entries.append((key, *options.rest, rest, []))
     if options.fail_safe == "unconstrained":
         entries.append((FAIL_SAFE_KEY, FAIL_SAFE_NAMES["unconstrained"], "any values", comparison.UNCONSTRAINED, []))
     keys = [key for key, *_ in entries if key]
@@ -183,18 +187,17 @@ def _centre_values(middle: Centre, reading: Reading) -> dict[str, float]:
     return {each.name: value for each, value, own in zip(found, values.tolist(), fixed, strict=True) if own}
 
 
-def _notes(reading: Reading, worst_error: float) -> list[str]:
+def _notes(reading: Reading) -> list[str]:
     alike: dict[object, list[str]] = {}
     for hypothesis in reading.hypotheses:
         alike.setdefault(hypothesis.region.key, []).append(hypothesis.name)
-    notes = [
+    return [
         f"{listed(names)} say the same thing, so they share their posterior probability."
         for names in alike.values()
         if len(names) > 1
     ]
-    if worst_error > LARGEST_ERROR:
-        notes.append(
-            f"The computing budget ended before every Bayes factor was within {LARGEST_ERROR:.1%}. "
-            f"The largest numerical error is {worst_error:.2%}."
-        )
-    return notes
+
+
+def budget_notes(worst_error: float) -> list[str]:
+    ended = f"The computing budget ended before every Bayes factor was within {LARGEST_ERROR:.1%}."
+    return [f"{ended} The largest numerical error is {worst_error:.2%}."] if worst_error > LARGEST_ERROR else []

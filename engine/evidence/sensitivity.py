@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from oddsmith.engine.errors import listed
+from oddsmith.engine.evidence.curves import Curve
 from oddsmith.engine.evidence.findings import Options, compare, prior_centre
 from oddsmith.engine.hypotheses.reading import Reading
 from oddsmith.engine.models.model import Model
@@ -26,16 +27,22 @@ class Variant:
 
 @dataclass(frozen=True)
 class Sensitivity:
+    """For a t test or correlation the `methods` are named priors, and the leading Bayes factor has curves too."""
+
     names: list[str]
     prior_probabilities: list[float]
     methods: list[Variant]
     widths: list[Variant]
     best_changes: bool
     message: str
+    by_scale: Curve | None = None
+    by_location_and_scale: Curve | None = None
 
 
-def sensitivity(models: Mapping[str, Model], method: str, reading: Reading, options: Options) -> Sensitivity:
-    """`models` are the same data under each method; `method` is the one that the analysis uses."""
+def sensitivity(
+    models: Mapping[str, Model], method: str, reading: Reading, options: Options, noun: str = "method"
+) -> Sensitivity:
+    """`models` are the same data under each method, or other `noun`; `method` is the one that the analysis uses."""
     middle = prior_centre(models[method], reading)
     tables = {
         (name, width): compare(*models[name].distributions(middle, options.prior_width * width), reading, options, {})
@@ -52,19 +59,19 @@ def sensitivity(models: Mapping[str, Model], method: str, reading: Reading, opti
         return Variant(name, width, next(numbers), next(numbers), next(numbers), best.name)
 
     methods, widths = [variant(name, 1.0) for name in models], [variant(method, width) for width in WIDTHS]
-    changes = _changes(own[leader].name, methods, widths)
+    changes = _changes(own[leader].name, methods, widths, noun)
     if changes:
         message = f"Yes. “{own[leader].name}” is the most probable here, but {listed(changes)}."
     else:
-        under = f"under all {len(methods)} methods and " if len(methods) > 1 else ""
+        under = {1: "", 2: f"under both {noun}s and "}.get(len(methods), f"under all {len(methods)} {noun}s and ")
         message = f"“{own[leader].name}” stays the most probable {under}with a prior up to 4 times narrower or wider."
     return Sensitivity(
         [row.name for row in own], [row.prior_probability for row in own], methods, widths, bool(changes), message
     )
 
 
-def _changes(leader: str, methods: list[Variant], widths: list[Variant]) -> list[str]:
-    changes = [f"“{each.best}” is under the {each.method} method" for each in methods if each.best != leader]
+def _changes(leader: str, methods: list[Variant], widths: list[Variant], noun: str) -> list[str]:
+    changes = [f"“{each.best}” is under the {each.method} {noun}" for each in methods if each.best != leader]
     middle = WIDTHS.index(1.0)
     for side, word in ((widths[middle::-1], "narrower"), (widths[middle:], "wider")):
         if first := next((each for each in side if each.best != leader), None):

@@ -11,7 +11,7 @@ from oddsmith.engine.hypotheses.reading import Hypothesis
 from oddsmith.engine.models.linear import LinearModel
 from oddsmith.engine.models.summary import Summary
 
-_UNEQUAL = 2.0  # the ratio of two groups' SDs from which pooling them is doubtful
+UNEQUAL = 2.0  # the ratio of two groups' SDs from which pooling them is doubtful
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def _unequal_variances(model: LinearModel) -> Advice | None:
         return None
     variances = summary.scatters[cells].diagonal(axis1=1, axis2=2) / (summary.counts[cells, None] - 1)
     for name, own in zip(summary.outcomes, np.sqrt(variances.T[len(summary.covariates) :]), strict=True):
-        if own.max() >= _UNEQUAL * own.min() > 0:
+        if own.max() >= UNEQUAL * own.min() > 0:
             low, high = (f"{own[at]:.3g} for {summary.describe(cells[at])}" for at in (own.argmin(), own.argmax()))
             return Advice(
                 "unequal_variances", f"The SD of “{name}” is {low} but {high}. The model takes them as equal."

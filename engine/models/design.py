@@ -1,12 +1,11 @@
 """The linear model's parameters by name, and its main effects and interactions."""
 
 from dataclasses import dataclass
-from functools import reduce
 from itertools import combinations, product
 
 import numpy as np
 
-from oddsmith.engine.arrays import Array
+from oddsmith.engine.arrays import Array, kronecker
 from oddsmith.engine.hypotheses.names import Parameter, Part, Vocabulary
 from oddsmith.engine.models.summary import Summary
 
@@ -52,7 +51,7 @@ def effects(summary: Summary, separate_slopes: bool) -> list[Effect]:
     for size in range(len(crossed) + 1):
         for chosen in combinations(crossed, size):
             parts = [_levels(len(factor.levels), factor in chosen) for factor in crossed]
-            between[tuple(factor.name for factor in chosen)] = reduce(np.kron, parts, np.ones((1, 1)))
+            between[tuple(factor.name for factor in chosen)] = kronecker(parts)
     terms = [(names, np.pad(rows, ((0, 0), (0, slopes)))) for names, rows in between.items()]
     for name, unit in zip(summary.covariates, np.eye(count), strict=True):
         for names, rows in between.items() if separate_slopes else [((), np.ones((1, 1)))]:

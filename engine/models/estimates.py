@@ -10,7 +10,7 @@ from oddsmith.engine.errors import InputError
 from oddsmith.engine.hypotheses.centre import Centre
 from oddsmith.engine.hypotheses.names import Parameter, Part, Vocabulary
 from oddsmith.engine.models.model import POSTERIOR_STREAM, PRIOR_STREAM
-from oddsmith.engine.probability.distribution import Distribution
+from oddsmith.engine.probability.distribution import Distribution, Posterior
 from oddsmith.engine.probability.families import student
 from oddsmith.engine.probability.region import Region
 from oddsmith.engine.probability.routes import LinearDistribution
@@ -61,10 +61,10 @@ class EstimatesModel:
         return Vocabulary([Parameter(tuple(parts[piece] for piece in own)) for own in pieces])
 
     @cached_property
-    def _posterior(self) -> Distribution:
+    def _posterior(self) -> Posterior:
         return LinearDistribution(student(np.array(self.values, dtype=float), self._matrix), POSTERIOR_STREAM)
 
-    def distributions(self, centre: Centre, width: float = 1.0) -> tuple[Distribution, Distribution]:
+    def distributions(self, centre: Centre, width: float = 1.0) -> tuple[Distribution, Posterior]:
         prior = student(centre.point, self._matrix * (self.n * width**2 / (self.fraction * centre.rank)))
         return LinearDistribution(prior, PRIOR_STREAM), self._posterior
 

@@ -14,7 +14,7 @@ from oddsmith.engine.hypotheses.names import Vocabulary
 from oddsmith.engine.models import design, regression
 from oddsmith.engine.models.model import POSTERIOR_STREAM, PRIOR_STREAM
 from oddsmith.engine.models.summary import Summary
-from oddsmith.engine.probability.distribution import Distribution
+from oddsmith.engine.probability.distribution import Distribution, Posterior
 from oddsmith.engine.probability.families import MatrixT, Shrunk, student
 from oddsmith.engine.probability.region import Region
 from oddsmith.engine.probability.routes import LinearDistribution
@@ -74,7 +74,7 @@ class LinearModel:
             found[effect.name] = Region(rows, np.zeros(len(rows)), len(rows))
         return found
 
-    def distributions(self, centre: Centre, width: float = 1.0) -> tuple[Distribution, Distribution]:
+    def distributions(self, centre: Centre, width: float = 1.0) -> tuple[Distribution, Posterior]:
         point = centre.point if self.mapping is None else np.linalg.solve(self.mapping, centre.point)
         if self.method == "encompassing":
             mean, variance = self._encompassing(centre, point)
@@ -90,11 +90,11 @@ class LinearModel:
         )
         return self._named(prior), self._posterior
 
-    def _named(self, family: MatrixT, stream: int = PRIOR_STREAM) -> Distribution:
+    def _named(self, family: MatrixT, stream: int = PRIOR_STREAM) -> Posterior:
         return LinearDistribution(family, stream, self.mapping)
 
     @cached_property
-    def _posterior(self) -> Distribution:
+    def _posterior(self) -> Posterior:
         """Under the two methods in which it does not depend on the hypotheses."""
         fit = self.fit
         if self.method == "approximate":

@@ -33,6 +33,8 @@ class Distribution(Protocol):
     def log_densities(self, rows: Array, values: Array) -> Array:
         """Of each contrast by itself."""
 
+
+class Posterior(Distribution, Protocol):
     def marginals(self, rows: Array) -> Marginals: ...
 
     def draws(self, region: Region, rows: Array) -> tuple[Array, Array]:

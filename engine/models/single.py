@@ -1,0 +1,77 @@
+"""A model with one parameter: a prior on an effect size or a correlation, and its likelihood."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from oddsmith.engine.arrays import Array
+from oddsmith.engine.hypotheses.centre import Centre
+from oddsmith.engine.hypotheses.names import Parameter, Part, Vocabulary
+from oddsmith.engine.models.likelihoods import CorrelationLikelihood, TLikelihood
+from oddsmith.engine.models.priors import Prior
+from oddsmith.engine.probability import line
+from oddsmith.engine.probability.line import Line, LinePosterior
+from oddsmith.engine.probability.masses import Mass
+from oddsmith.engine.probability.panels import Panels, integrate
+from oddsmith.engine.probability.region import Region
+
+Likelihood = TLikelihood | CorrelationLikelihood
+
+_REACH = 18  # standard errors beyond which the likelihood is negligible
+
+
+@cache
+def _vocabulary(name: str) -> Vocabulary:
+    return Vocabulary([Parameter((Part("term", (name, {"delta": "δ", "rho": "ρ"}[name])),))])
+
+
+@dataclass(frozen=True)
+class SingleModel:
+    likelihood: Likelihood
+    prior: Prior
+    n: int
+    _known: dict[tuple[float, ...], tuple[Line, LinePosterior]] = field(default_factory=dict, init=False, compare=False)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return _vocabulary(self.prior.parameter)
+
+    def effects(self) -> dict[str, Region]:
+        return {}
+
+    def ends(self, regions: Sequence[Region]) -> list[float]:
+        """The parameter's limits, and between them 0 and every bound of an interval."""
+        limit = self.prior.limit
+        found = {bound for region in regions if not region.equalities for bound in line.bounds(region)}
+        return [-limit, *sorted(bound for bound in found | {0.0} if abs(bound) < limit), limit]
+
+    def integrated(self, prior: Prior, ends: Sequence[float]) -> Panels:
+        """Prior times likelihood, between these ends."""
+        likelihood, cuts = self.likelihood, prior.stretched(np.array(ends[1:-1])).tolist()
+        features = [(likelihood.peak, 2 * likelihood.spread), *prior.features]
+        features += [(cut, 3 / (likelihood.steepness(cut) + prior.steepness(cut))) for cut in cuts]
+        reach = _REACH * likelihood.spread
+        return integrate(lambda places: prior.log_density(places) + likelihood.log(places), features, cuts, reach)
+
+    def distributions(self, centre: Centre, width: float = 1.0) -> tuple[Line, LinePosterior]:
+        """The prior is the user's own, so of the centre only its regions' bounds matter."""
+        ends = self.ends(centre.regions)
+        if (width, *ends) not in self._known:
+            self._known[width, *ends] = self._lines(self.prior.widened(width), ends)
+        return self._known[width, *ends]
+
+    def _lines(self, prior: Prior, ends: list[float]) -> tuple[Line, LinePosterior]:
+        @cache
+        def at(values: tuple[float, ...]) -> tuple[Array, Array]:
+            places = prior.stretched(np.array(values))
+            before = prior.log_density(places)[0] + prior.log_stretch(np.array(values))
+            return before, before + self.likelihood.log(places)
+
+        panels = self.integrated(prior, ends)
+        cells = list(map(Mass, panels.cells[0].tolist(), panels.errors[0].tolist()))
+        return (
+            Line(ends, list(map(Mass, prior.log_cells(ends)[0].tolist())), lambda values: at(tuple(values))[0]),
+            LinePosterior(ends, cells, lambda values: at(tuple(values))[1], panels, prior),
+        )
