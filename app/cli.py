@@ -21,8 +21,9 @@ def _parser() -> argparse.ArgumentParser:
     serve.set_defaults(command=_serve)
     run = commands.add_parser("run", help="run one analysis and print the result as JSON")
     run.add_argument("spec", type=Path, metavar="SPEC.json")
-    run.add_argument("--data", type=Path, metavar="FILE", help="the CSV file of a linear model")
+    run.add_argument("--data", type=Path, metavar="FILE", help="the CSV file whose columns the model names")
     run.add_argument("--sensitivity", action="store_true", help="add the comparison under other priors")
+    run.add_argument("--trajectory", action="store_true", help="add a t test's or correlation's course over the rows")
     run.set_defaults(command=_run)
     return parser
 
@@ -48,26 +49,32 @@ def _run(arguments: argparse.Namespace) -> None:
     from pydantic_core import to_jsonable_python
     from threadpoolctl import threadpool_limits
 
-    from oddsmith.app import analysis
-    from oddsmith.app.spec import Linear, parse_spec
+    from oddsmith.app import analysis, single
+    from oddsmith.app.result import Prepared
+    from oddsmith.app.spec import parse_spec
 
     try:
         spec = parse_spec(json.loads(arguments.spec.read_bytes()))
     except ValueError as error:
         raise InputError(f"{arguments.spec} is not valid JSON: {error}.") from None
-    if isinstance(spec.model, Linear) != bool(arguments.data):
-        raise InputError("This model takes no --data." if arguments.data else "A linear model needs --data FILE.")
+    if bool(spec.model.selection) != bool(arguments.data):
+        raise InputError("This model takes no --data." if arguments.data else "This model needs --data FILE.")
+    if arguments.trajectory and not arguments.data:
+        raise InputError("--trajectory needs rows: give --data FILE.")
     threadpool_limits(1)  # as in the workers, so that the digits are the same
-    prepared = analysis.Prepared()
-    if isinstance(spec.model, Linear):
+    if arguments.data:
         from oddsmith.app.tables.reader import read_table
 
         table = read_table(arguments.data.read_bytes())
         sys.stderr.writelines(f"Note: {note}\n" for note in table.notes)
-        prepared = analysis.prepare(spec.model, table)
-    record = analysis.analyse(spec, prepared)
-    extra = {"sensitivity": analysis.check_prior(record)} if arguments.sensitivity else {}
-    print(json.dumps(to_jsonable_python({**vars(record.result), **extra}), indent=2, allow_nan=False))
+    record = analysis.analyse(spec, analysis.prepare(spec.model, table) if arguments.data else Prepared())
+    output = to_jsonable_python(record.result)
+    for index, part in enumerate([output, *output["others"]]):
+        if arguments.sensitivity:
+            part["sensitivity"] = to_jsonable_python(analysis.check_prior(record.part(index)))
+        if arguments.trajectory:
+            part["trajectory"] = to_jsonable_python(single.trajectory(record, index, table))
+    print(json.dumps(output, indent=2, allow_nan=False))
 
 
 def main(argv: list[str] | None = None) -> int:

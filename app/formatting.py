@@ -32,8 +32,17 @@ def probability(value: float) -> str:
 
 
 def prior_probability(value: float) -> str:
-    """Exact zeros and ones are the user's own choice, and small values matter."""
-    return f"{value:g}" if value in (0, 1) else from_log(math.log(value)) if value < 0.01 else probability(value)
+    """Small values are the user's own choice, and they matter."""
+    return from_log(math.log(value)) if 0 < value < 0.01 else probability(value)
+
+
+def posterior_probability(value: float, prior: float) -> str:
+    """Beside a small prior probability, "< 0.001" would hide how far the data moved it."""
+    return prior_probability(value) if prior < 0.01 else probability(value)
+
+
+def odds(log: float, factor: float = 1) -> str:
+    return f"{from_log(log + math.log(factor))} to 1"
 
 
 def error(value: float | None) -> str:
@@ -80,4 +89,9 @@ def percent(share: float) -> str:
     return f"{100 * share:.6g}%"
 
 
-FILTERS = (from_log, probability, prior_probability, error, number, plain, percent)
+def share(value: float) -> str:
+    """A probability as a whole percentage."""
+    return "under 1%" if value < 0.005 else "over 99%" if value >= 0.995 else f"{value:.0%}"
+
+
+FILTERS = (share, from_log, probability, prior_probability, posterior_probability, odds, error, number, plain, percent)

@@ -14,6 +14,7 @@ class Example:
     roles: dict[str, str]
     hypotheses: str
     standardize: bool = False
+    kind: str = "linear"
 
 
 # By the name of the data file.
@@ -55,5 +56,13 @@ EXAMPLES = {
         {"Fertility": "outcome", **dict.fromkeys(["Agriculture", "Education", "Catholic"], "covariate")},
         "Education < Agriculture < 0 < Catholic\nEducation < Agriculture = 0 < Catholic",
         standardize=True,
+    ),
+    "sleep": Example(
+        "Two sleeping drugs",
+        "Paired t test",
+        "Cushny and Peebles (1905), via R's datasets",
+        {"drug2": "outcome", "drug1": "second"},
+        "Null := delta = 0\nPositive := delta > 0\nNegative := delta < 0",
+        kind="paired",
     ),
 }

@@ -2,10 +2,11 @@
 
 from functools import cache
 
-from oddsmith.app import analysis
-from oddsmith.app.analysis import Prepared
+from oddsmith.app import analysis, single
+from oddsmith.app.kinds import Kind, Linear
 from oddsmith.app.plots.catalogue import draw
-from oddsmith.app.spec import Linear, parse_spec
+from oddsmith.app.result import Prepared, Record
+from oddsmith.app.spec import parse_spec
 from oddsmith.app.store.store import Store
 from oddsmith.app.tables.description import Description, describe
 from oddsmith.app.tables.reader import Table, read_table
@@ -27,8 +28,16 @@ def inspect(dataset: str, name: str, content: bytes) -> Description:
     return describe(name, _load(dataset, content))
 
 
-def prepare(database_url: str, dataset: str, model: Linear) -> Prepared:
-    return analysis.prepare(model, _tables.get(dataset) or _load(dataset, _store(database_url).content(dataset)))
+def _table(database_url: str, dataset: str) -> Table:
+    return _tables.get(dataset) or _load(dataset, _store(database_url).content(dataset))
+
+
+def prepare(database_url: str, dataset: str, model: Kind) -> Prepared:
+    return analysis.prepare(model, _table(database_url, dataset))
+
+
+def trajectory(database_url: str, dataset: str, record: Record, part: int) -> single.Trajectory:
+    return single.trajectory(record, part, _table(database_url, dataset))
 
 
 def warm_up() -> None:

@@ -7,7 +7,9 @@ import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
-from oddsmith.app import formatting, verdict
+from oddsmith.app import formatting, priors, verdict
+from oddsmith.app.forms import menu
+from oddsmith.app.kinds import AnovaScales
 from oddsmith.app.plots import catalogue, densities, intervals
 from oddsmith.engine import VERSION
 
@@ -24,6 +26,9 @@ _templates = jinja2.Environment(
 _templates.filters.update({function.__name__: function for function in formatting.FILTERS})
 _templates.globals.update(
     version=VERSION,
+    menu=menu,
+    priors=priors,
+    default_scales=AnovaScales(),
     Rounding=formatting.Rounding,
     verdict=verdict.verdict,
     log_bf_matrix=verdict.log_bf_matrix,

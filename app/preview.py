@@ -3,8 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from oddsmith.app.analysis import Prepared, build_model, conclude
-from oddsmith.app.result import Record
+from oddsmith.app.analysis import build_model, conclude, samples
+from oddsmith.app.result import Prepared, Record
 from oddsmith.app.spec import Spec
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.comparison import FAIL_SAFE_KEY
@@ -33,7 +33,7 @@ class Preview:
 def preview(spec: Spec, prepared: Prepared) -> Preview:
     """Mistakes in the model are raised. Settings for hypotheses that are no longer in the text are dropped."""
     start = time.perf_counter()
-    model = build_model(spec, prepared.summary)
+    model = build_model(spec, prepared)
     try:
         reading = read(spec.hypotheses, model.vocabulary)
         names = [hypothesis.name for hypothesis in reading.hypotheses]
@@ -44,6 +44,10 @@ def preview(spec: Spec, prepared: Prepared) -> Preview:
         record, error = conclude(spec.model_copy(update=current), prepared, model, reading, start), None
     except InputError as mistake:
         record, error = None, mistake
+    if found := samples(spec, prepared):
+        label = "r" if found[0].statistic == "r" else "d"
+        chip = Chip(model.vocabulary.names[0], found[0].n, label, found[0].observed)
+        return Preview([] if found[1:] else [chip], {}, record, error)
     return Preview(_chips(model), _presets(model), record, error)
 
 

@@ -7,12 +7,12 @@ from collections.abc import Awaitable, Callable, Hashable
 from typing import Any, TypeVar
 
 from oddsmith.app import analysis, jobs
-from oddsmith.app.analysis import Prepared
 from oddsmith.app.plots import catalogue
 from oddsmith.app.preview import Preview, preview
-from oddsmith.app.result import Record
+from oddsmith.app.result import Prepared, Record
 from oddsmith.app.settings import Settings
-from oddsmith.app.spec import Linear, Spec
+from oddsmith.app.single import Trajectory
+from oddsmith.app.spec import Spec
 from oddsmith.app.store.store import NotFoundError, Store, new_id
 from oddsmith.app.tables.description import Description
 from oddsmith.app.workers import WorkerError, Workers
@@ -66,7 +66,7 @@ class Service:
 
     async def _prepare(self, spec: Spec) -> Prepared:
         model, dataset = spec.model, spec.dataset
-        if not isinstance(model, Linear):
+        if model.selection is None:
             return Prepared()
 
         async def from_dataset() -> Prepared:
@@ -75,24 +75,23 @@ class Service:
 
         try:
             if spec.based_on is None:
-                return await self._remember((dataset, model.columns), from_dataset) if dataset else Prepared()
+                return await self._remember((dataset, model.selection), from_dataset) if dataset else Prepared()
             earlier = await asyncio.to_thread(self.store.record, spec.based_on)
         except NotFoundError as error:
             raise InputError(str(error)) from None
-        if dataset or not isinstance(earlier.spec.model, Linear) or earlier.spec.model.columns != model.columns:
+        if dataset or earlier.spec.model.selection != model.selection:
             raise InputError("An analysis based on another takes no dataset, and must use the same columns.")
-        return Prepared(earlier.summary)
+        return earlier.prepared
 
     async def preview(self, spec: Spec) -> Preview:
         return await self.workers.run(preview, spec, await self._prepare(spec))
 
+    async def analyse(self, spec: Spec) -> Record:
+        return await self.workers.run(analysis.analyse, spec, await self._prepare(spec))
+
     async def submit(self, spec: Spec, wait: float) -> str:
         """Store an analysis and give its id. Past the wait it is stored as running, and finishes by itself."""
-
-        async def compute() -> Record:
-            return await self.workers.run(analysis.analyse, spec, await self._prepare(spec))
-
-        computing = asyncio.create_task(compute())
+        computing = asyncio.create_task(self.analyse(spec))
         await asyncio.wait([computing], timeout=wait)
         if computing.done():
             return await asyncio.to_thread(self.store.add_analysis, computing.result())
@@ -114,11 +113,23 @@ class Service:
         key = "sensitivity", catalogue.digest("sensitivity", record)
         return await self._remember(key, lambda: self._extras.run(analysis.check_prior, record))
 
-    async def plot(self, kind: str, record: Record) -> bytes:
+    async def trajectory(self, dataset: str | None, record: Record, part: int) -> Trajectory:
+        if dataset is None:
+            raise InputError("Following the rows as they come in needs a dataset.")
+        return await self._extras.run(jobs.trajectory, self.settings.database_url, dataset, record, part)
+
+    async def plot(self, kind: str, whole: Record, part: int, dataset: str | None) -> bytes:
+        """The plots that show rows are only for callers who have the `dataset`."""
+        record = whole.part(part)
+
         async def draw() -> bytes:
-            check = await self.sensitivity(record) if kind == "sensitivity" else None
+            if kind == "trajectory":
+                return await self._extras.run(catalogue.draw, kind, record, await self.trajectory(dataset, whole, part))
+            check = await self.sensitivity(record) if kind in catalogue.OF_PRIOR_CHECK else None
             return await self._extras.run(catalogue.draw, kind, record, check)
 
-        if kind not in catalogue.available(record):
+        if kind not in catalogue.available(record, dataset is not None):
             raise NotFoundError("This result has no such plot.")
-        return await self._remember((kind, "plot", catalogue.digest(kind, record)), draw)
+        return await self._remember(
+            (kind, "plot", catalogue.digest(kind, record), kind == "trajectory" and dataset), draw
+        )

@@ -56,7 +56,7 @@ def measure(problem: Problem, method: str, with_peer: bool) -> Timing:
         records.append(analysis.analyse(spec, analysis.prepare(spec.model, table)))
     best = min(records, key=lambda record: record.result.seconds)
     asked = with_peer and method in peers.PEERS and peers.is_installed(peers.PEERS[method])
-    return Timing(problem.name, best, peers.ask(problem, analysis.build_model(spec, best.summary)) if asked else None)
+    return Timing(problem.name, best, peers.ask(problem, analysis.build_model(spec, best.prepared)) if asked else None)
 
 
 def summarise(method: str, timings: list[Timing]) -> None:

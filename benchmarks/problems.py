@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from oddsmith.app import gallery
-from oddsmith.app.forms import ROLES
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,10 @@ def groups(rng: np.random.Generator, means: np.ndarray, outcomes: int = 1, covar
 
 def examples() -> Iterator[Problem]:
     for name, example in gallery.EXAMPLES.items():
-        roles = ([column for column, own in example.roles.items() if own == role] for role in ROLES)
-        yield Problem(name, pd.read_csv(gallery.FOLDER / f"{name}.csv"), linear(*roles), example.hypotheses)
+        if example.kind == "linear":
+            chosen = example.roles.items()
+            roles = ([column for column, own in chosen if own == role] for role in ("outcome", "factor", "covariate"))
+            yield Problem(name, pd.read_csv(gallery.FOLDER / f"{name}.csv"), linear(*roles), example.hypotheses)
 
 
 def _shapes(rng: np.random.Generator, names: list[str]) -> dict[str, str]:

@@ -7,6 +7,7 @@ const unsavedKey = `unsaved ${location.pathname}`;
 
 const state = () => new URLSearchParams(new FormData(form)).toString();
 const changed = (field) => field.dispatchEvent(new Event("input", { bubbles: true }));
+const closeLink = () => document.getElementById("shared").replaceChildren();
 
 // The copy behind the editor gives it its height, and carries the mark under a mistake.
 function showMarks(place) {
@@ -35,19 +36,27 @@ form.addEventListener("input", ({ target }) => {
   if (target === unequal && unequal.checked) method.value = "approximate";
   if (target.name === "method" && target.value !== "approximate") unequal.checked = false;
   if (target === editor) showMarks();
-  document.getElementById("shared").replaceChildren();
+  closeLink();
   sessionStorage.setItem(unsavedKey, state());
 });
 
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
+  if (!target.closest("header")) closeLink();
   if (!button) return;
-  const { insert, line, copy, switch: option } = button.dataset;
+  const { insert, line, fill, failSafe, part, copy, switch: option } = button.dataset;
   if (insert) {
     write((/[^\s(|]$/.test(editor.value.slice(0, editor.selectionStart)) ? " " : "") + insert + " ");
   } else if (line) {
     editor.selectionStart = editor.selectionEnd = editor.value.length;
     write((/[^\n]$/.test(editor.value) ? "\n" : "") + line);
+  } else if (fill) {
+    form.elements.fail_safe.value = failSafe;
+    editor.select();
+    write(fill);
+  } else if (part) {
+    form.elements.part.value = part;
+    changed(form.elements.part);
   } else if (option) {
     form.elements[option].checked = true;
     changed(form.elements[option]);
@@ -58,6 +67,8 @@ document.addEventListener("click", ({ target }) => {
     addGroup().querySelector("input").focus();
   }
 });
+
+document.addEventListener("keydown", ({ key }) => key === "Escape" && closeLink());
 
 groups?.addEventListener("paste", (event) => {
   const text = event.clipboardData.getData("text").replace(/\s+$/, "");

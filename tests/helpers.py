@@ -5,6 +5,7 @@ import pandas as pd
 
 from oddsmith.app import analysis
 from oddsmith.app.gallery import FOLDER
+from oddsmith.app.result import Prepared
 from oddsmith.app.spec import parse_spec
 from oddsmith.app.tables.reader import read_table
 
@@ -29,7 +30,7 @@ def linear(outcomes, factors="", covariates="", **options):
 def record(model, hypotheses="", data=None, **options):
     spec = parse_spec({"model": model, "hypotheses": hypotheses, **options})
     if data is None:
-        return analysis.analyse(spec, analysis.Prepared())
+        return analysis.analyse(spec, Prepared())
     content = data if isinstance(data, bytes) else data.to_csv(index=False).encode()
     return analysis.analyse(spec, analysis.prepare(spec.model, read_table(content)))
 
@@ -51,3 +52,11 @@ def simulated(seed, cells=3, outcomes=1, covariates=0, n=15):
     y += 0.25 * np.outer(cell + 1, np.arange(1, outcomes + 1))
     columns = {f"{letter}{i + 1}": own for letter, block in (("y", y), ("x", x)) for i, own in enumerate(block.T)}
     return pd.DataFrame({"g": [chr(97 + index) for index in cell], **columns})
+
+
+def t_test(t, *n):
+    return {"kind": "t_test", "t": t, "n": list(n)}
+
+
+def correlation(r, n, **options):
+    return {"kind": "correlation", "r": r, "n": n, **options}

@@ -2,40 +2,59 @@
 
 import hashlib
 from collections.abc import Callable
+from typing import Any
 
 from matplotlib.figure import Figure
+from pydantic_core import to_json
 
-from oddsmith.app.plots import densities, evidence, intervals, style
+from oddsmith.app.plots import curves, densities, evidence, intervals, priors, style
 from oddsmith.app.result import Record
-from oddsmith.engine.evidence.sensitivity import Sensitivity
+
+OF_PRIOR_CHECK = ("sensitivity", "robustness", "map")
 
 
-def available(record: Record) -> list[str]:
+def available(record: Record, with_rows: bool = False) -> list[str]:
     result = record.result
-    of_hypotheses = ["probabilities", "sensitivity"] if result.hypotheses else []
-    return ["parameters", "densities", *(["contrasts"] if result.contrasts else []), *of_hypotheses]
+    if result.test:
+        kinds = ["prior", "posterior"]
+        of_hypotheses = ["robustness", *["map"] * (result.test.sample.statistic == "t"), *["trajectory"] * with_rows]
+    else:
+        kinds, of_hypotheses = ["parameters", "densities", *["contrasts"] * bool(result.contrasts)], ["sensitivity"]
+    return kinds + (["probabilities", *of_hypotheses] if result.hypotheses else [])
 
 
 def digest(kind: str, record: Record) -> str:
     """Changes only when the plot does, so that a new hypothesis does not redraw the means."""
-    result = record.result
-    if kind == "sensitivity":
+    spec, result = record.spec, record.result
+    inputs: object
+    if kind in (*OF_PRIOR_CHECK, "trajectory"):
         summary = record.summary and [
-            getattr(record.summary, name).tobytes() for name in ("counts", "means", "scatters")
+            getattr(record.summary, name).tolist() for name in ("counts", "means", "scatters")
         ]
-        inputs: object = record.spec, summary, result.design
+        inputs = spec, summary, result.design, result.test and result.test.sample
     elif kind == "probabilities":
         inputs = [(row.name, row.text, row.prior_probability, row.probability) for row in result.rows]
+    elif kind == "prior":
+        inputs = spec.model.kind, spec.prior, priors.spikes(record)
+    elif kind == "posterior":
+        inputs = spec.prior, result.test and result.test.sample, result.credible_level, priors.spikes(record)
     else:
         inputs = result.contrasts if kind == "contrasts" else (result.parameters, result.design), result.credible_level
-    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
+    return hashlib.sha256(to_json(inputs)).hexdigest()[:32]
 
 
-def draw(kind: str, record: Record, check: Sensitivity | None = None) -> bytes:
+def draw(kind: str, record: Record, computed: Any = None) -> bytes:
+    """`computed` is the prior check or the trajectory, for the plots of those."""
     makers: dict[str, Callable[[], Figure]] = {
         "parameters": lambda: intervals.parameters(record.result),
         "contrasts": lambda: intervals.contrasts(record.result),
         "densities": lambda: densities.densities(record),
         "probabilities": lambda: evidence.probabilities(record.result),
+        "sensitivity": lambda: evidence.sensitivity(computed),
+        "prior": lambda: priors.prior(record),
+        "posterior": lambda: priors.posterior(record),
+        "robustness": lambda: curves.robustness(record, computed.by_scale),
+        "map": lambda: curves.chart(record, computed.by_location_and_scale),
+        "trajectory": lambda: curves.trajectory(computed),
     }
-    return style.svg(makers[kind] if check is None else lambda: evidence.sensitivity(check))
+    return style.svg(makers[kind])

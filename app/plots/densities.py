@@ -17,7 +17,7 @@ MOST_PANELS = 24
 
 
 def densities(record: Record) -> Figure:
-    model, shown = build_model(record.spec, record.summary), record.result.parameters[:MOST_PANELS]
+    model, shown = build_model(record.spec, record.prepared), record.result.parameters[:MOST_PANELS]
     centre = prior_centre(model, read(record.spec.hypotheses, model.vocabulary))
     posterior = model.distributions(centre, record.spec.prior_width)[1]
     marginals = posterior.marginals(np.eye(len(model.vocabulary))[: len(shown)])

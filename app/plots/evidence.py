@@ -3,8 +3,9 @@
 import math
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedLocator, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 
 from oddsmith.app import formatting
 from oddsmith.app.plots import style
@@ -33,23 +34,38 @@ def sensitivity(check: Sensitivity) -> Figure:
     widths = np.log2([variant.width for variant in check.widths])
     decades = np.array([variant.log_bf_u for variant in check.widths]) / math.log(10)
     handles = [axes.plot(widths, own, markersize=4, **style.series(index))[0] for index, own in enumerate(decades.T)]
-    axes.axhline(0, color=style.MUTED, linewidth=0.8)
     axes.axvline(0, color=style.MUTED, linewidth=0.8, linestyle="--")
     axes.set_xticks(range(-2, 3), ["4× narrower", "2× narrower", "as analysed", "2× wider", "4× wider"])
     # A hopeless hypothesis must not flatten the lines of those that compete.
     bottom, top = max(min(decades.min(), 0), min(decades.max(), 0) - 6, -6 - decades.max()), max(decades.max(), 0)
-    margin = 0.06 * max(top - bottom, 1)
-    axes.set(
-        ylim=(bottom - margin, top + margin), xlabel="Prior", ylabel="Bayes factor against\nthe unconstrained model"
-    )
-    thirds = np.log10(np.outer(10.0 ** np.arange(-4, 5), [1, 2, 5]).ravel())
-    axes.yaxis.set_major_locator(FixedLocator(list(thirds)) if top - bottom < 3.5 else MaxNLocator(integer=True))
-    axes.yaxis.set_major_formatter(_tick)
-    axes.grid(axis="y")
+    bayes_factor_axis(axes, bottom, top)
+    axes.set(xlabel="Prior", ylabel="Bayes factor against\nthe unconstrained model")
     names = [style.short(name, 24) for name in check.names]
     axes.legend(handles, names, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(names) - 1) // 13)
     return figure
 
 
-def _tick(decades: float, _: float) -> str:
-    return f"{10**decades:,.6g}" if abs(decades) < 4.1 else formatting.power_of_ten(round(decades))
+def bayes_factor_axis(axes: Axes, bottom: float, top: float) -> None:
+    """The values are logs to the base 10, since a Bayes factor can be beyond a float's range."""
+    margin = 0.06 * max(top - bottom, 1)
+    axes.axhline(0, color=style.MUTED, linewidth=0.8)
+    axes.set_ylim(bottom - margin, top + margin)
+    axes.set_yticks(*ticks(bottom - margin, top + margin))
+    axes.grid(axis="y")
+
+
+def ticks(bottom: float, top: float) -> tuple[list[float], list[str]]:
+    """Round Bayes factors between two logs to the base 10."""
+    digits = [1, 1.25, 1.5, 2, 3, 5, 8] if top - bottom < 0.8 else [1, 2, 5] if top - bottom < 3.5 else [1]
+    if digits[1:] and max(-bottom, top) < 4:
+        found = np.log10(np.outer(10.0 ** np.arange(-4, 4), digits).ravel())
+    else:
+        found = np.asarray(MaxNLocator(8, integer=True).tick_values(bottom, top))
+    places = [place for place in found.tolist() if bottom <= place <= top]
+    return places, [_tick(place) for place in places]
+
+
+def _tick(decades: float) -> str:
+    if abs(decades) < 4.1:
+        return f"{10**decades:,.6g}"
+    return formatting.from_log(decades * math.log(10)).removeprefix("1.00 × ")

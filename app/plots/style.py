@@ -6,12 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 import matplotlib
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 WIDTH = 7.2
 INK, MUTED, RULE = "#1d2733", "#5b6775", "#d9dee4"
 # Okabe and Ito's colours, which stay apart under colour blindness; markers back them up.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+DIVERGING = LinearSegmentedColormap.from_list("rivals", [COLOURS[1], "#f7f7f7", COLOURS[0]])
 MARKERS = "osD^vPX<>"
 
 _SETTINGS: Any = {
@@ -39,8 +41,8 @@ _SETTINGS: Any = {
 }
 
 
-def figure(height: float) -> Figure:
-    return Figure(figsize=(WIDTH, height), layout="constrained")
+def figure(height: float, width: float = WIDTH) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
 
 
 def series(index: int) -> dict[str, Any]:

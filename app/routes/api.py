@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from oddsmith.app.result import Result
 from oddsmith.app.routes.common import Served
+from oddsmith.app.single import Trajectory
 from oddsmith.app.spec import Spec
 from oddsmith.app.store.store import Analysis
 from oddsmith.app.tables.description import Description
@@ -56,7 +57,8 @@ def analysis_response(analysis: Analysis, done: int = 200, running: int = 200) -
     else:
         reply, status = AnalysisReply(**parts, status="running"), running
     unused = {name: True for name, value in reply if value is None}
-    text = reply.model_dump_json(exclude={"spec": {"dataset", "based_on"}, **unused})
+    of_linear = {"method", "fraction", "prior_width"} if record and record.spec.is_single else set()
+    text = reply.model_dump_json(exclude={"spec": {"dataset", "based_on", *of_linear}, **unused})
     return Response(text, status, media_type="application/json")
 
 
@@ -91,5 +93,10 @@ def stored(key: str, service: Served) -> Response:
 
 
 @router.get("/api/analyses/{key}/sensitivity", summary="The same comparison under other priors")
-async def sensitivity(key: str, service: Served) -> Sensitivity:
-    return await service.sensitivity(await asyncio.to_thread(service.store.record, key))
+async def sensitivity(key: str, service: Served, part: int = 0) -> Sensitivity:
+    return await service.sensitivity((await asyncio.to_thread(service.store.record, key)).part(part))
+
+
+@router.post("/api/trajectories", summary="A t test's or correlation's Bayes factor as the rows come in. Not stored")
+async def trajectory(spec: Spec, service: Served, part: int = 0) -> Trajectory:
+    return await service.trajectory(spec.dataset, await service.analyse(spec), part)

@@ -52,9 +52,19 @@ async def while_wanted(
             del latest[key]
 
 
-async def plot_response(request: Request, service: Service, kind: str, record: Record) -> Response:
-    picture = await while_wanted(request, service.plot(kind, record))
-    current = request.query_params.get("v") == catalogue.digest(kind, record)
+def _is_current(request: Request, kind: str, record: Record) -> bool:
+    """Whether the address names its version. A page is never given what belongs to other numbers than its own."""
+    version = request.query_params.get("v")
+    if version not in (None, catalogue.digest(kind, record)):
+        raise DroppedError
+    return version is not None
+
+
+async def plot_response(
+    request: Request, service: Service, kind: str, record: Record, part: int, dataset: str | None = None
+) -> Response:
+    current = _is_current(request, kind, record.part(part))
+    picture = await while_wanted(request, service.plot(kind, record, part, dataset))
     headers = {
         "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",
         "Cache-Control": "private, max-age=86400" if current else "no-store",
@@ -62,6 +72,7 @@ async def plot_response(request: Request, service: Service, kind: str, record: R
     return Response(picture, media_type="image/svg+xml", headers=headers)
 
 
-async def sensitivity_response(request: Request, service: Service, record: Record, base: str) -> Response:
+async def sensitivity_response(request: Request, service: Service, record: Record, part: int, base: str) -> Response:
+    _is_current(request, "sensitivity", record := record.part(part))
     check = await while_wanted(request, service.sensitivity(record))
-    return pages.render(request, "result/sensitivity.html", check=check, record=record, base=base)
+    return pages.render(request, "result/sensitivity.html", check=check, record=record, part=part, base=base)

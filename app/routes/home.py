@@ -5,7 +5,8 @@ import asyncio
 from fastapi import APIRouter, Request, Response, UploadFile
 from fastapi.responses import RedirectResponse
 
-from oddsmith.app import forms, gallery, pages
+from oddsmith.app import gallery, pages
+from oddsmith.app.forms import menu
 from oddsmith.app.routes.common import Served
 from oddsmith.app.store.store import NotFoundError
 
@@ -38,15 +39,15 @@ def icon() -> Response:
 @router.post("/upload")
 async def upload(file: UploadFile, service: Served) -> Response:
     dataset, description = await service.upload((file.filename or "data.csv")[:255], await file.read())
-    form = forms.role_fields(description, forms.obvious_roles(description))
+    form = menu.role_fields(description, menu.obvious_roles(description))
     return to_workspace(await asyncio.to_thread(service.store.add_workspace, "linear", form, dataset))
 
 
 @router.post("/new/{kind}")
 def typed(kind: str, service: Served) -> Response:
-    if kind not in forms.TYPED_KINDS:
+    if kind not in menu.TYPED:
         raise NotFoundError("There is no such kind of analysis.")
-    return to_workspace(service.store.add_workspace(kind, {}))
+    return to_workspace(service.store.add_workspace(kind, menu.opening(kind)))
 
 
 @router.post("/examples/{name}")
@@ -55,6 +56,6 @@ async def example(name: str, service: Served) -> Response:
         raise NotFoundError("There is no such example.")
     content = await asyncio.to_thread((gallery.FOLDER / f"{name}.csv").read_bytes)
     dataset, description = await service.upload(f"{name}.csv", content)
-    form = forms.role_fields(description, chosen.roles)
+    form = menu.role_fields(description, chosen.roles)
     form |= {"hypotheses": [chosen.hypotheses], "standardize": ["on" * chosen.standardize]}
-    return to_workspace(await asyncio.to_thread(service.store.add_workspace, "linear", form, dataset))
+    return to_workspace(await asyncio.to_thread(service.store.add_workspace, chosen.kind, form, dataset))

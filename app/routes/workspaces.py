@@ -6,11 +6,13 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from oddsmith.app import forms, pages
-from oddsmith.app.forms import IncompleteError, Source
+from oddsmith.app import pages
+from oddsmith.app.forms import fields, menu
+from oddsmith.app.forms.source import IncompleteError, Source
 from oddsmith.app.routes.common import Served, plot_response, sensitivity_response, while_wanted
+from oddsmith.app.routes.home import to_workspace
 from oddsmith.app.service import Service
-from oddsmith.app.store.store import Workspace
+from oddsmith.app.store.store import NotFoundError, Workspace
 from oddsmith.engine.errors import InputError
 
 router = APIRouter(prefix="/w/{key}")
@@ -38,6 +40,16 @@ def page(request: Request, key: str, service: Served) -> Response:
     return response
 
 
+@router.post("/as/{kind}")
+def another_analysis(key: str, kind: str, service: Served) -> Response:
+    """Each analysis of an upload has a workspace of its own, which keeps what was typed there."""
+    source = _source(service, service.store.workspace(key))
+    if kind not in menu.OF_DATA or (dataset := source.workspace.dataset) is None:
+        raise NotFoundError("There is no such kind of analysis.")
+    earlier = service.store.find_workspace(dataset, kind)
+    return to_workspace(earlier or service.store.add_workspace(kind, menu.carried_over(source, kind), dataset))
+
+
 @router.post("/save", status_code=204)
 async def save(request: Request, key: str, service: Served) -> None:
     await _save(request, service, key)
@@ -50,7 +62,7 @@ async def live(request: Request, key: str, service: Served) -> Response:
     async def update() -> Response:
         context: dict[str, Any] = {"preview": None, "problem": None, "incomplete": False}
         try:
-            context["preview"] = preview = await service.preview(await asyncio.to_thread(forms.to_spec, source))
+            context["preview"] = preview = await service.preview(await asyncio.to_thread(fields.to_spec, source))
             if preview.record:
                 await asyncio.wrap_future(_writer.submit(service.store.save_draft, key, preview.record))
         except InputError as error:
@@ -62,7 +74,7 @@ async def live(request: Request, key: str, service: Served) -> Response:
 
 @router.post("/share")
 async def share(request: Request, key: str, service: Served) -> Response:
-    preview = await service.preview(await asyncio.to_thread(forms.to_spec, await _save(request, service, key)))
+    preview = await service.preview(await asyncio.to_thread(fields.to_spec, await _save(request, service, key)))
     if preview.error:
         raise InputError(f"Nothing was shared. {preview.error}")
     shared = await asyncio.to_thread(service.store.add_analysis, preview.record)
@@ -71,10 +83,12 @@ async def share(request: Request, key: str, service: Served) -> Response:
 
 
 @router.get("/plots/{kind}.svg")
-async def plot(request: Request, key: str, kind: str, service: Served) -> Response:
-    return await plot_response(request, service, kind, await asyncio.to_thread(service.store.draft, key))
+async def plot(request: Request, key: str, kind: str, service: Served, part: int = 0) -> Response:
+    record, dataset = await asyncio.to_thread(service.store.draft, key)
+    return await plot_response(request, service, kind, record, part, dataset)
 
 
 @router.get("/sensitivity")
-async def sensitivity(request: Request, key: str, service: Served) -> Response:
-    return await sensitivity_response(request, service, await asyncio.to_thread(service.store.draft, key), f"/w/{key}")
+async def sensitivity(request: Request, key: str, service: Served, part: int = 0) -> Response:
+    record, _ = await asyncio.to_thread(service.store.draft, key)
+    return await sensitivity_response(request, service, record, part, f"/w/{key}")

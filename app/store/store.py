@@ -117,6 +117,12 @@ class Store:
         row = self._read(workspaces, key, "kind", "dataset", "based_on", "form")
         return Workspace(key, row.kind, row.dataset, row.based_on, json.loads(row.form))
 
+    def find_workspace(self, dataset: str, kind: str) -> str | None:
+        query = sa.select(workspaces.c.id).where(workspaces.c.dataset == dataset, workspaces.c.kind == kind)
+        with self.engine.connect() as connection:
+            key: str | None = connection.scalar(query.order_by(workspaces.c.created))
+        return key
+
     def save_form(self, key: str, form: Form) -> Workspace:
         self._write(workspaces.update().where(workspaces.c.id == key).values(form=json.dumps(form)))
         return self.workspace(key)
@@ -125,10 +131,11 @@ class Store:
         """The result that the workspace now shows, from which its plots are drawn."""
         self._write(workspaces.update().where(workspaces.c.id == key).values(record=record.to_json()))
 
-    def draft(self, key: str) -> Record:
-        if (text := self._read(workspaces, key, "record").record) is None:
+    def draft(self, key: str) -> tuple[Record, str | None]:
+        """With the workspace's dataset."""
+        if (row := self._read(workspaces, key, "record", "dataset")).record is None:
             raise NotFoundError("This workspace has no result yet.")
-        return Record.from_json(text)
+        return Record.from_json(row.record), row.dataset
 
 
 _RUNNING = analyses.c.record.is_(None) & analyses.c.error.is_(None)

@@ -41,6 +41,11 @@ class Column:
         return [repr(level + 0.0).removesuffix(".0") for level in np.asarray(levels).tolist()], codes
 
     @property
+    def sorted_levels(self) -> list[str]:
+        """In an order that the order of the rows cannot change."""
+        return sorted(self.labels[0], key=lambda level: (level.casefold(), level)) if self.texts else self.labels[0]
+
+    @property
     def missing(self) -> int:
         return int((self.labels[1] < 0).sum() if self.values is None else np.isnan(self.values).sum())
 

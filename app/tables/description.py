@@ -6,15 +6,18 @@ from pydantic import BaseModel
 from oddsmith.app.tables.columns import Column, Kind
 from oddsmith.app.tables.reader import Table
 
+MOST_LEVELS = 50
+
 
 class ColumnDescription(BaseModel):
-    """`distinct` counts the different values in the first 10,000 rows."""
+    """`distinct` counts the different values in the first 10,000 rows. `levels` lists them where they are few."""
 
     name: str
     kind: Kind
     missing: int
     distinct: int
     hint: str
+    levels: list[str]
 
 
 class Description(BaseModel):
@@ -37,4 +40,7 @@ def _column(column: Column) -> ColumnDescription:
         values = column.values[~np.isnan(column.values)]
         distinct = len(np.unique(values[:10_000]))
         hint = f"{values.min():.6g} to {values.max():.6g}" if distinct else "empty"
-    return ColumnDescription(name=column.name, kind=column.kind, missing=column.missing, distinct=distinct, hint=hint)
+    few = column.sorted_levels if distinct <= MOST_LEVELS and len(column.labels[0]) <= MOST_LEVELS else []
+    return ColumnDescription(
+        name=column.name, kind=column.kind, missing=column.missing, distinct=distinct, hint=hint, levels=few
+    )

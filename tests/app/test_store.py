@@ -40,7 +40,7 @@ def test_a_stored_result_comes_back_whole_and_cannot_change(store):
 @pytest.mark.parametrize("path", sorted(Path(__file__).with_name("records").glob("*.json")), ids=lambda path: path.stem)
 def test_records_of_released_formats_open_and_can_be_rerun(path):
     stored = Record.from_json(path.read_text(encoding="utf-8"))
-    again = analysis.analyse(stored.spec, analysis.Prepared(stored.summary)).result
+    again = analysis.analyse(stored.spec, stored.prepared).result
     assert [row.log_bf_u for row in again.rows] == pytest.approx(
         [row.log_bf_u for row in stored.result.rows], abs=0.005
     )

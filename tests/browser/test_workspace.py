@@ -1,9 +1,9 @@
 import pytest
+from browsing import expect_plots, expect_table, share
 from helpers import groups, linear, run
 from playwright.sync_api import expect
 from servers import Server
 
-from oddsmith.app.formatting import from_log, probability
 from oddsmith.app.gallery import EXAMPLES, FOLDER
 
 DROP = """text => {
@@ -16,26 +16,6 @@ PASTE = """(field, text) => {
     clipboardData.setData("text/plain", text);
     field.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
 }"""
-
-
-def expect_table(page, result):
-    expect(page.locator("#evidence tbody td:nth-child(2)")).to_have_text(
-        [from_log(row.log_bf_u) for row in result.rows]
-    )
-    expect(page.locator("#evidence tbody td:nth-child(5)").first).to_have_text(probability(result.rows[0].probability))
-
-
-def expect_plots(page):
-    for kind in ("parameters", "contrasts", "probabilities", "sensitivity", "densities"):
-        plot = page.locator(f"#plot-{kind}")
-        plot.scroll_into_view_if_needed()
-        expect(plot).not_to_have_js_property("naturalWidth", 0)
-
-
-def share(page):
-    page.get_by_role("button", name="Share").click()
-    expect(page.locator("#address")).not_to_have_value("")
-    return page.locator("#address").input_value()
 
 
 def test_from_a_dropped_file_to_a_link_that_outlives_the_server(visit, tmp_path):
@@ -181,7 +161,7 @@ def test_each_example_runs(visit, server, name):
     page = visit(server.url)
     page.get_by_role("button", name=EXAMPLES[name].title).click()
     expect(page.locator("#sentence")).to_contain_text("as likely under")
-    expect_plots(page)
+    expect_plots(page, *([] if EXAMPLES[name].kind == "linear" else ["prior posterior robustness map trajectory"]))
 
 
 def test_raw_slopes_come_with_the_offer_to_standardize(visit, server):

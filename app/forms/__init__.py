@@ -1,0 +1,1 @@
+"""Between the workspace's forms and a spec."""

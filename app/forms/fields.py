@@ -1,0 +1,102 @@
+"""A whole form to a spec, and a shared result back to a form."""
+
+from typing import Any
+
+from oddsmith.app import priors
+from oddsmith.app.formatting import plain
+from oddsmith.app.forms.models import READERS
+from oddsmith.app.forms.source import Source
+from oddsmith.app.kinds import AnovaScales
+from oddsmith.app.result import Record
+from oddsmith.app.spec import Spec, parse_spec
+from oddsmith.app.store.store import Form
+from oddsmith.app.tables.pasted import typed_number
+from oddsmith.engine.errors import InputError
+
+_SWITCHES = ("separate_slopes", "standardize", "unequal_variances")
+
+
+def to_spec(source: Source) -> Spec:
+    workspace, get = source.workspace, source.get
+    model = source.shared.model.model_dump() if source.shared else READERS[workspace.kind](source)
+    switches = {"linear": _SWITCHES, "summary": ("unequal_variances",)}.get(model["kind"], ())
+    model |= {name: bool(get(name)) for name in switches}
+    return parse_spec(
+        {
+            "dataset": workspace.dataset,
+            "based_on": workspace.based_on,
+            "model": model,
+            "hypotheses": get("hypotheses"),
+            **({"prior": _prior(source, model["kind"])} if model["kind"] in priors.PRESETS else _method(source, model)),
+            "anova": _scales(source) if workspace.kind == "anova" or get("anova") else None,
+            "prior_weights": {name: source.number(f"weight-{name}", "a prior weight", 1) for name in source.weighted},
+            "fail_safe": get("fail_safe", "complement"),
+            "credible_level": _share(get("credible_level") or "95", "The credible interval's level", 50, 99.99),
+            "estimate_under": get("estimate_under") or None,
+        }
+    )
+
+
+def _share(text: str, what: str, least: float, most: float) -> float:
+    percent = typed_number(text.strip().removesuffix("%"), what)
+    if not least <= percent <= most:
+        raise InputError(f"{what} must be between {least:g} and {most:g} percent.")
+    return round(percent / 100, 10)
+
+
+def _method(source: Source, model: dict[str, Any]) -> dict[str, Any]:
+    only_approximate = model["kind"] == "estimates" or model.get("unequal_variances")
+    method = "approximate" if only_approximate else source.get("method", "fractional")
+    return {
+        "method": method,
+        "fraction": source.number("fraction", "the fraction", 1) if method == "approximate" else 1,
+        "prior_width": source.number("prior_width", "the prior's width", 1),
+    }
+
+
+def _scales(source: Source) -> dict[str, float]:
+    return {name: source.number(f"scale-{name}", "a prior's scale", default) for name, default in AnovaScales()}
+
+
+def _prior(source: Source, kind: str) -> object:
+    choice = source.get("prior")
+    if choice == "words":
+        sure = _share(source.get("sure"), "How sure you are", 1, 99.9)
+        return {"family": source.get("shape"), "probability": sure, "within": source.number("within", "the size")}
+    if choice != "own":
+        preset = priors.PRESETS[kind].get(choice)
+        return priors.chosen(kind, preset.prior if preset else None)
+    scale = source.number("scale", "the prior's scale")
+    if kind == "correlation":
+        return {"family": "beta", "width": scale}
+    df = source.number("df", "the prior's df") if source.get("family") == "t" else None
+    location = source.number("location", "the prior's location", 0)
+    return {"family": source.get("family"), "location": location, "scale": scale, "df": df}
+
+
+def from_record(record: Record) -> Form:
+    """The fields that are not about the data."""
+    spec = record.spec
+    names = [*(hypothesis.name for hypothesis in record.result.hypotheses), *spec.prior_weights]
+    fields = {
+        "hypotheses": spec.hypotheses,
+        "method": spec.method,
+        "fraction": plain(spec.fraction),
+        "prior_width": plain(spec.prior_width),
+        "fail_safe": spec.fail_safe,
+        "credible_level": plain(100 * spec.credible_level),
+        "estimate_under": spec.estimate_under or "",
+        **{f"weight-{name}": plain(spec.prior_weights.get(name, 1)) for name in dict.fromkeys(names)},
+        **{name: "on" for name in _SWITCHES if getattr(spec.model, name, False)},
+        **({"anova": "on"} | {f"scale-{name}": repr(own) for name, own in spec.anova} if spec.anova else {}),
+        **(_prior_fields(spec) if spec.is_single else {}),
+    }
+    return {name: [value] for name, value in fields.items()}
+
+
+def _prior_fields(spec: Spec) -> dict[str, str]:
+    given = priors.chosen(spec.model.kind, spec.prior)
+    if preset := next((key for key, each in priors.PRESETS[spec.model.kind].items() if each.prior == given), None):
+        return {"prior": preset}
+    settings = {name: repr(value) for name, value in vars(priors.build(given)).items()}
+    return {"prior": "own", "family": given.family, **settings, "df": settings["df"] if given.family == "t" else "3"}

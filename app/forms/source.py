@@ -1,0 +1,67 @@
+"""A workspace's saved fields, with what it stands on."""
+
+from dataclasses import dataclass
+
+from oddsmith.app.spec import Spec
+from oddsmith.app.store.store import Workspace
+from oddsmith.app.tables.description import ColumnDescription, Description
+from oddsmith.app.tables.pasted import typed_number
+from oddsmith.engine.errors import InputError
+
+
+class IncompleteError(InputError):
+    """The form is not wrong, only not filled in yet."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A workspace with what it stands on: an upload, or the spec of a shared result."""
+
+    workspace: Workspace
+    description: Description | None = None
+    shared: Spec | None = None
+
+    def get(self, name: str, default: str = "") -> str:
+        return (self.workspace.form.get(name) or [default])[0]
+
+    def number(self, name: str, what: str, default: float | None = None) -> float:
+        """An empty field has its default, or else leaves the form incomplete."""
+        if text := self.get(name).strip():
+            return typed_number(text, what[0].upper() + what[1:] if " " in what else what)
+        if default is None:
+            raise IncompleteError(f"Fill in {what}.")
+        return default
+
+    def columns(self, role: str) -> list[ColumnDescription]:
+        columns = enumerate(self.description.columns if self.description else [])
+        return [column for index, column in columns if self.get(f"role-{index}") == role]
+
+    def names(self, role: str) -> list[str]:
+        return [column.name for column in self.columns(role)]
+
+    @property
+    def levels(self) -> list[str]:
+        """Of the one factor, where it has few."""
+        factors = self.columns("factor")
+        return factors[0].levels if len(factors) == 1 else []
+
+    @property
+    def compared(self) -> list[str]:
+        """The two levels that are chosen, or else the first two."""
+        chosen = [self.get("first_level"), self.get("second_level")]
+        return chosen if all(level in self.levels for level in chosen) else self.levels[:2]
+
+    @property
+    def part(self) -> int:
+        """Which of several tests is shown."""
+        return int(text) if (text := self.get("part")).isdecimal() and len(text) < 4 else 0
+
+    @property
+    def weighted(self) -> list[str]:
+        """The names that have a field for their prior weight."""
+        return [key.removeprefix("weight-") for key in self.workspace.form if key.startswith("weight-")]
+
+    @property
+    def groups(self) -> list[tuple[str, ...]]:
+        """The typed rows of name, n, mean and SD."""
+        return list(zip(*(self.workspace.form.get(name, []) for name in ("group", "n", "mean", "sd")), strict=False))
