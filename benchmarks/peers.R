@@ -1,5 +1,6 @@
 # Times one analysis in bain or BFpack: Rscript peers.R TASK.json, as engine.py writes it. Prints JSON.
 # Only the peer's own call is timed; fitting the linear model before it is not.
+source("timing.R")
 task <- jsonlite::fromJSON(commandArgs(TRUE)[1])
 suppressMessages(library(task$peer, character.only = TRUE))
 data <- read.csv(task$data)
@@ -25,11 +26,4 @@ analyse <- if (task$peer == "BFpack") {
   }
 }
 
-set.seed(1)
-times <- c()
-while (length(times) < 10 && sum(times) < 1) {
-  start <- Sys.time()
-  invisible(capture.output(logs <- analyse()))
-  times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
-}
-cat(jsonlite::toJSON(list(seconds = min(times), log_bf_u = I(unname(logs))), auto_unbox = TRUE, digits = NA, na = "null"))
+report(analyse, function(logs) list(log_bf_u = I(unname(logs))))

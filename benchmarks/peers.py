@@ -8,6 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from problems import Problem
@@ -33,6 +34,18 @@ class Answer:
 def is_installed(peer: str) -> bool:
     command = ["Rscript", "-e", f"library({peer})"]
     return bool(shutil.which("Rscript")) and subprocess.run(command, capture_output=True).returncode == 0
+
+
+def run_r(script: str, task: dict[str, Any], rows: pd.DataFrame | None) -> Any:
+    """The JSON that the script prints, or None where it stopped with an error."""
+    with tempfile.TemporaryDirectory() as folder:
+        data, path = Path(folder, "data.csv"), Path(folder, "task.json")
+        if rows is not None:
+            rows.to_csv(data, index=False)
+        path.write_text(json.dumps(task if rows is None else {**task, "data": str(data)}))
+        command = ["Rscript", script, path]
+        done = subprocess.run(command, capture_output=True, timeout=PATIENCE + _START_UP, cwd=Path(__file__).parent)
+    return None if done.returncode or b"{" not in done.stdout else json.loads(done.stdout[done.stdout.index(b"{") :])
 
 
 def _names(model: LinearModel) -> list[str]:
@@ -67,19 +80,13 @@ def _rows(problem: Problem, model: LinearModel) -> pd.DataFrame:
 def ask(problem: Problem, model: LinearModel) -> Answer:
     names, hypotheses = _names(model), read(problem.hypotheses, model.vocabulary).hypotheses
     text = "; ".join(" & ".join(_written(each, names) for each in own.constraints) for own in hypotheses)
-    with tempfile.TemporaryDirectory() as folder:
-        data, task = Path(folder, "data.csv"), Path(folder, "task.json")
-        _rows(problem, model).to_csv(data, index=False)
-        task.write_text(
-            json.dumps({"peer": PEERS[model.method], "data": str(data), "names": names, "hypotheses": text})
+    try:
+        reply = run_r(
+            "peers.R", {"peer": PEERS[model.method], "names": names, "hypotheses": text}, _rows(problem, model)
         )
-        try:
-            command = ["Rscript", Path(__file__).with_name("peers.R"), task]
-            done = subprocess.run(command, capture_output=True, timeout=PATIENCE + _START_UP)
-        except subprocess.TimeoutExpired:
-            return Answer(PATIENCE, [])
-    if done.returncode or b"{" not in done.stdout:
+    except subprocess.TimeoutExpired:
+        return Answer(PATIENCE, [])
+    if reply is None:
         return Answer(None, [])
-    reply = json.loads(done.stdout[done.stdout.index(b"{") :])
     logs = [math.inf if log is None else log for log in reply["log_bf_u"][: len(hypotheses)]]
     return Answer(min(reply["seconds"], PATIENCE), logs)
