@@ -38,6 +38,14 @@ class Evidence:
 UNCONSTRAINED = Evidence(Mass(0.0), Mass(0.0), None)
 
 
+@dataclass(frozen=True)
+class Weighed:
+    """The evidence for each hypothesis by name, and for what none of them covers."""
+
+    hypotheses: dict[str, Evidence]
+    rest: Evidence | None
+
+
 def weigh(prior: Distribution, posterior: Distribution, region: Region, target: float = TARGET) -> Evidence:
     if not region.equalities:
         return Evidence.of(prior.partition([region], target), posterior.partition([region], target))
@@ -45,16 +53,18 @@ def weigh(prior: Distribution, posterior: Distribution, region: Region, target: 
     return Evidence(fit, complexity, fit / complexity)  # an equality's complement has all the mass
 
 
-def weigh_rest(prior: Distribution, posterior: Distribution, regions: Sequence[Region]) -> Evidence | None:
+def weigh_rest(
+    prior: Distribution, posterior: Distribution, regions: Sequence[Region], target: float
+) -> Evidence | None:
     """The evidence for "none of these", or None where the regions cover everything."""
     solid = [region for region in regions if not region.equalities]
     if not solid:
         return UNCONSTRAINED
     if cover_everything(solid):
         return None
-    before = prior.partition(solid).swapped()
+    before = prior.partition(solid, target).swapped()
     # A parameter with a bounded range can be covered by regions that leave the rest of the line open.
-    return Evidence.of(before, posterior.partition(solid).swapped()) if before.inside.log > -math.inf else None
+    return Evidence.of(before, posterior.partition(solid, target).swapped()) if before.inside.log > -math.inf else None
 
 
 def prior_probabilities(names: Sequence[str], weights: Mapping[str, float]) -> list[float]:

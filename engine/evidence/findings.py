@@ -1,19 +1,20 @@
 """A model and hypotheses in, every number of a result out."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import numpy as np
 
 from oddsmith.engine.errors import InputError, listed
 from oddsmith.engine.evidence import comparison
-from oddsmith.engine.evidence.comparison import FAIL_SAFE_KEY, FAIL_SAFE_NAMES, Evidence, FailSafe
+from oddsmith.engine.evidence.comparison import FAIL_SAFE_KEY, FAIL_SAFE_NAMES, Evidence, FailSafe, Weighed
 from oddsmith.engine.evidence.estimation import ConstraintResult, ContrastEstimate, Estimate, Estimation, contrasts
 from oddsmith.engine.evidence.exploration import Exploration, explore
 from oddsmith.engine.hypotheses.centre import Centre, centre
 from oddsmith.engine.hypotheses.forms import as_rows
+from oddsmith.engine.hypotheses.names import Vocabulary
 from oddsmith.engine.hypotheses.reading import Reading
 from oddsmith.engine.models.model import Model
 from oddsmith.engine.probability.distribution import Distribution
@@ -70,23 +71,23 @@ class Constrained:
     contrasts: list[Estimate]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Findings:
     """`prior_centre` gives each contrast's value there, where the centre is not on every boundary."""
 
     n: int
-    parameters: list[Estimate]
-    contrasts: list[ContrastEstimate]
-    hypotheses: list[HypothesisResult]
-    complement: HypothesisResult | None
-    unconstrained: HypothesisResult | None
-    pairs: list[Pair]
-    constrained: Constrained | None
-    exploration: Exploration | None
-    averages: dict[str, list[str]]
-    prior_centre: dict[str, float] | None
-    precise: bool
-    notes: list[str]
+    parameters: list[Estimate] = field(default_factory=list)
+    contrasts: list[ContrastEstimate] = field(default_factory=list)
+    hypotheses: list[HypothesisResult] = field(default_factory=list)
+    complement: HypothesisResult | None = None
+    unconstrained: HypothesisResult | None = None
+    pairs: list[Pair] = field(default_factory=list)
+    constrained: Constrained | None = None
+    exploration: Exploration | None = None
+    averages: dict[str, list[str]] = field(default_factory=dict)
+    prior_centre: dict[str, float] | None = None
+    precise: bool = True
+    notes: list[str] = field(default_factory=list)
 
 
 def prior_centre(model: Model, reading: Reading) -> Centre:
@@ -99,53 +100,81 @@ def find(model: Model, reading: Reading, options: Options) -> Findings:
     names, middle = model.vocabulary.names, prior_centre(model, reading)
     prior, posterior = model.distributions(middle, options.prior_width)
     estimation = Estimation(posterior, names, options.credible_level)
-    rows = compare(prior, posterior, reading, options, estimation.constraints(reading, prior))
-    hypotheses, extra = rows[: len(reading.hypotheses)], {row.name: row for row in rows[len(reading.hypotheses) :]}
-    complement = extra.get(options.rest[0])
-    pairs = [
-        Pair(a.name, b.name, a.log_bf_u - b.log_bf_u, math.hypot(a.log_bf_error, b.log_bf_error))
-        for a, b in combinations([*hypotheses, *filter(None, [complement])], 2)
-    ]
-    exploration = explore(model, options.prior_width) if options.explore and not hypotheses else None
-    errors = [pair.log_bf_error for pair in pairs] + [max(row.log_bf_error, row.log_bf_c_error or 0) for row in rows]
-    worst = max(errors + [effect.log_bf_error for effect in (exploration.effects if exploration else [])], default=0)
-    return Findings(
-        n=model.n,
+    known = estimation.constraints(reading, prior)
+    constraints = {
+        each.name: [known[own.text] for own in each.constraints if own.text in known] for each in reading.hypotheses
+    }
+    rows = tabulate(weigh_all(prior, posterior, reading), reading, options, constraints)
+    exploration = explore(model, options.prior_width) if options.explore and not rows else None
+    found = from_rows(
+        model.n, rows, options, [effect.log_bf_error for effect in exploration.effects] if exploration else []
+    )
+    return replace(
+        found,
         parameters=estimation.parameters(),
         contrasts=estimation.contrasts(reading),
-        hypotheses=hypotheses,
-        complement=complement,
-        unconstrained=extra.get(FAIL_SAFE_NAMES["unconstrained"]),
-        pairs=pairs,
         constrained=_constrained(estimation, reading, options.estimate_under),
         exploration=exploration,
-        averages={name: [names[index] for index in form.terms] for name, form in reading.averages.items()},
+        averages=averages(model.vocabulary, reading),
         prior_centre=None if middle.on_boundaries else _centre_values(middle, reading),
-        precise=worst <= LARGEST_ERROR,
-        notes=_notes(reading) + budget_notes(worst),
+        notes=_notes(reading) + found.notes,
     )
 
 
-def compare(
-    prior: Distribution,
-    posterior: Distribution,
-    reading: Reading,
-    options: Options,
-    constraints: Mapping[str, ConstraintResult],
+def from_rows(n: int, rows: list[HypothesisResult], options: Options, other_errors: Sequence[float] = ()) -> Findings:
+    """The findings that follow from the table alone."""
+    named = {row.name: row for row in rows}
+    complement, unconstrained = (named.pop(name, None) for name in (options.rest[0], FAIL_SAFE_NAMES["unconstrained"]))
+    pairs = [
+        Pair(a.name, b.name, a.log_bf_u - b.log_bf_u, math.hypot(a.log_bf_error, b.log_bf_error))
+        for a, b in combinations([*named.values(), *filter(None, [complement])], 2)
+    ]
+    errors = [pair.log_bf_error for pair in pairs] + [max(row.log_bf_error, row.log_bf_c_error or 0) for row in rows]
+    notes = budget_notes(max([0, *errors, *other_errors]))
+    return Findings(
+        n=n,
+        hypotheses=list(named.values()),
+        complement=complement,
+        unconstrained=unconstrained,
+        pairs=pairs,
+        precise=not notes,
+        notes=notes,
+    )
+
+
+def averages(vocabulary: Vocabulary, reading: Reading) -> dict[str, list[str]]:
+    """The typed names that stand for a mean, with the parameters in it."""
+    return {name: [vocabulary.names[index] for index in form.terms] for name, form in reading.averages.items()}
+
+
+def compare(model: Model, reading: Reading, options: Options) -> list[HypothesisResult]:
+    """The table alone."""
+    distributions = model.distributions(prior_centre(model, reading), options.prior_width)
+    return tabulate(weigh_all(*distributions, reading), reading, options, {})
+
+
+def weigh_all(prior: Distribution, posterior: Distribution, reading: Reading, share: float = 1.0) -> Weighed:
+    """`share` is the part of the allowed error that this may use."""
+    target = share * (TARGET if len(reading.hypotheses) > 1 else LONE_TARGET)
+    own = {each.name: comparison.weigh(prior, posterior, each.region, target) for each in reading.hypotheses}
+    return Weighed(
+        own, comparison.weigh_rest(prior, posterior, [each.region for each in reading.hypotheses], share * TARGET)
+    )
+
+
+def tabulate(
+    weighed: Weighed, reading: Reading, options: Options, constraints: Mapping[str, list[ConstraintResult]]
 ) -> list[HypothesisResult]:
     """The hypotheses, then "none of these" unless it is empty, then the unconstrained model if it is the fail-safe."""
     if not reading.hypotheses:
         return []
-    entries: list[tuple[str | None, str, str, Evidence, list[ConstraintResult]]] = []
-    target = TARGET if len(reading.hypotheses) > 1 else LONE_TARGET
-    for each in reading.hypotheses:
-        own = [constraints[constraint.text] for constraint in each.constraints if constraint.text in constraints]
-        entries.append((each.name, each.name, each.text, comparison.weigh(prior, posterior, each.region, target), own))
-    if rest := comparison.weigh_rest(prior, posterior, [each.region for each in reading.hypotheses]):
-        key = FAIL_SAFE_KEY if options.fail_safe == "complement" else None
-        entries.append((key, *options.rest, rest, []))
+    entries: list[tuple[str | None, str, str, Evidence]] = [
+        (each.name, each.name, each.text, weighed.hypotheses[each.name]) for each in reading.hypotheses
+    ]
+    if weighed.rest:
+        entries.append((FAIL_SAFE_KEY if options.fail_safe == "complement" else None, *options.rest, weighed.rest))
     if options.fail_safe == "unconstrained":
-        entries.append((FAIL_SAFE_KEY, FAIL_SAFE_NAMES["unconstrained"], "any values", comparison.UNCONSTRAINED, []))
+        entries.append((FAIL_SAFE_KEY, FAIL_SAFE_NAMES["unconstrained"], "any values", comparison.UNCONSTRAINED))
     keys = [key for key, *_ in entries if key]
     weights = {name: weight for name, weight in options.prior_weights.items() if name != FAIL_SAFE_KEY or name in keys}
     shares = dict(zip(keys, comparison.prior_probabilities(keys, weights), strict=True))
@@ -163,9 +192,9 @@ def compare(
             log_bf_c_error=evidence.against_complement.error if evidence.against_complement else None,
             prior_probability=before,
             probability=after,
-            constraints=own,
+            constraints=constraints.get(name, []),
         )
-        for (_, name, text, evidence, own), before, after in zip(entries, priors, posteriors, strict=True)
+        for (_, name, text, evidence), before, after in zip(entries, priors, posteriors, strict=True)
     ]
 
 

@@ -1,11 +1,11 @@
 """Does the prior matter? The same comparison under other methods, and under narrower and wider priors."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from oddsmith.engine.errors import listed
 from oddsmith.engine.evidence.curves import Curve
-from oddsmith.engine.evidence.findings import Options, compare, prior_centre
+from oddsmith.engine.evidence.findings import Options, compare
 from oddsmith.engine.hypotheses.reading import Reading
 from oddsmith.engine.models.model import Model
 
@@ -43,9 +43,8 @@ def sensitivity(
     models: Mapping[str, Model], method: str, reading: Reading, options: Options, noun: str = "method"
 ) -> Sensitivity:
     """`models` are the same data under each method, or other `noun`; `method` is the one that the analysis uses."""
-    middle = prior_centre(models[method], reading)
     tables = {
-        (name, width): compare(*models[name].distributions(middle, options.prior_width * width), reading, options, {})
+        (name, width): compare(models[name], reading, replace(options, prior_width=options.prior_width * width))
         for name, width in dict.fromkeys([*((name, 1.0) for name in models), *((method, width) for width in WIDTHS)])
     }
     own = tables[method, 1.0]

@@ -16,6 +16,7 @@ from oddsmith.engine.probability.region import Region
 
 MOST_HYPOTHESES = 50
 MOST_CONSTRAINTS = 500  # in one hypothesis
+_RESERVED = ("None of these", "Unconstrained", "fail_safe")  # what results call their other entries
 _SYMBOLS = {"<=": "≤", ">=": "≥", "==": "="}
 
 
@@ -68,7 +69,8 @@ class _Reader:
         [name, *more] = split(token)
         if more or is_number(token):
             raise self._error("Choose a plain name here, such as rise or H1.", token)
-        if self._vocabulary.spells(name) or name in self._hypotheses or name in self._calculator.contrasts:
+        taken = name in self._hypotheses or name in self._calculator.contrasts or name in _RESERVED
+        if taken or self._vocabulary.spells(name):
             raise self._error(f"“{name}” already means something. Choose another name.", token)
         return name
 

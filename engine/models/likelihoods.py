@@ -1,12 +1,14 @@
 """The likelihoods of an effect size given t, and of a correlation given r, each along its stretched axis."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from oddsmith.engine.arrays import Array
+from oddsmith.engine.probability.panels import Feature
 
 
 def log_cosh(x: Array) -> Array:
@@ -28,8 +30,9 @@ class TLikelihood:
         return self.t / math.sqrt(self.size)
 
     @property
-    def spread(self) -> float:
-        return math.sqrt((1 + self.t**2 / (2 * self.df)) / self.size)
+    def peaks(self) -> list[Feature]:
+        """Each with its standard error."""
+        return [(self.peak, math.sqrt((1 + self.t**2 / (2 * self.df)) / self.size))]
 
     def steepness(self, place: float) -> float:
         """At least the log likelihood's slope there."""
@@ -69,8 +72,8 @@ class CorrelationLikelihood:
         return math.atanh(self.r)
 
     @property
-    def spread(self) -> float:
-        return 1 / math.sqrt(self.df)
+    def peaks(self) -> list[Feature]:
+        return [(self.peak, 1 / math.sqrt(self.df))]
 
     def steepness(self, place: float) -> float:
         return math.sqrt(self.df) + (self.df + 1) * min(abs(place - self.peak), 1)
@@ -88,3 +91,26 @@ class CorrelationLikelihood:
         squares, weights = self._rule
         inner = weights @ (1 + (1 - self.r * np.tanh(places)) * squares) ** -0.5
         return np.asarray(np.log(inner) - log_cosh(places) / 2 - (self.df + 0.5) * log_cosh(places - self.peak))
+
+
+@dataclass(frozen=True)
+class JointLikelihood:
+    """Of one parameter that several studies share."""
+
+    parts: Sequence["Likelihood"]
+
+    @cached_property
+    def peaks(self) -> list[Feature]:
+        """Where the peak should be, and the outermost studies, between which it must be."""
+        own = [peak for part in self.parts for peak in part.peaks]
+        precision = sum(error**-2 for _, error in own)
+        return [(sum(place / error**2 for place, error in own) / precision, precision**-0.5), min(own), max(own)]
+
+    def steepness(self, place: float) -> float:
+        return sum(part.steepness(place) for part in self.parts)
+
+    def log(self, places: Array) -> Array:
+        return np.asarray(np.sum([part.log(places) for part in self.parts], axis=0))
+
+
+Likelihood = TLikelihood | CorrelationLikelihood | JointLikelihood

@@ -67,6 +67,12 @@ class LinearModel:
             return np.kron(intercept, np.eye(len(summary.outcomes)))
         return None
 
+    @property
+    def estimates(self) -> Array:
+        """Of the named parameters, by least squares."""
+        values = self.fit.coefficients.ravel()
+        return values if self.mapping is None else self.mapping @ values
+
     def effects(self) -> dict[str, Region]:
         found = {}
         for effect in design.effects(self.summary, self.separate_slopes):
@@ -75,16 +81,15 @@ class LinearModel:
         return found
 
     def distributions(self, centre: Centre, width: float = 1.0) -> tuple[Distribution, Posterior]:
-        point = centre.point if self.mapping is None else np.linalg.solve(self.mapping, centre.point)
+        point = self._raw(centre)
         if self.method == "encompassing":
-            mean, variance = self._encompassing(centre, point)
+            mean, variance = self._encompassing(centre)
             fit, variance = self.fit, variance * width**2
             posterior = Shrunk(fit.coefficients, fit.inverse, fit.scatter, self.df, mean, variance)
             return self._named(student(mean, np.diag(variance))), self._named(posterior, POSTERIOR_STREAM)
         if self.method == "approximate":
-            weights = self.fraction * centre.rank / (len(self.summary.counts) * self.summary.counts)
-            return self._named(student(point, self._covariance(weights) * width**2)), self._posterior
-        part = regression.fit(self.summary, self.separate_slopes, self._minimal_fractions())
+            return self._named(student(point, self._covariance(self.fractions(centre)) * width**2)), self._posterior
+        part = regression.fit(self.summary, self.separate_slopes, self.fractions(centre))
         prior = MatrixT(
             point.reshape(part.coefficients.shape), part.inverse * width**2, part.scatter, len(part.scatter)
         )
@@ -101,9 +106,14 @@ class LinearModel:
             return self._named(student(fit.coefficients.ravel(), self._covariance()), POSTERIOR_STREAM)
         return self._named(MatrixT(fit.coefficients, fit.inverse, fit.scatter, self.df), POSTERIOR_STREAM)
 
-    def _minimal_fractions(self) -> Array:
+    def _raw(self, centre: Centre) -> Array:
+        return centre.point if self.mapping is None else np.linalg.solve(self.mapping, centre.point)
+
+    def fractions(self, centre: Centre) -> Array:
         """Cell weights that make a training sample just large enough, in equal parts from each cell."""
         needed, counts = sum(self.fit.coefficients.shape), self.summary.counts
+        if self.method == "approximate":
+            return np.asarray(self.fraction * centre.rank / (len(counts) * counts))
         weights = needed / (len(counts) * counts)
         return weights if weights.max() <= 1 else np.full(len(counts), needed / self.n)
 
@@ -124,20 +134,23 @@ class LinearModel:
         sigma = self.fit.scatter / self.df
         return inverse * sigma if len(sigma) == 1 else np.kron(inverse, sigma)
 
-    def _encompassing(self, centre: Centre, point: Array) -> tuple[Array, Array]:
+    def restriction(self, centre: Centre) -> Array:
+        """The least-squares change of B that takes it to the centre."""
+        fit, rows = self.fit, centre.span if self.mapping is None else centre.span @ self.mapping
+        pulled = rows @ np.kron(fit.inverse, np.eye(len(self.summary.outcomes)))
+        shift = pulled.T @ np.linalg.solve(pulled @ rows.T, rows @ (self._raw(centre) - fit.coefficients.ravel()))
+        return np.asarray(shift.reshape(fit.coefficients.shape))
+
+    def _encompassing(self, centre: Centre) -> tuple[Array, Array]:
         """The prior's mean, which is the fit restricted to the centre, and its variances."""
-        fit, counts, outcomes = self.fit, self.summary.counts, len(self.summary.outcomes)
-        rows = centre.span if self.mapping is None else centre.span @ self.mapping
-        pulled = rows @ np.kron(fit.inverse, np.eye(outcomes))
-        shift = pulled.T @ np.linalg.solve(pulled @ rows.T, rows @ (point - fit.coefficients.ravel()))
-        gap = shift.reshape(fit.coefficients.shape)
+        fit, counts, gap = self.fit, self.summary.counts, self.restriction(centre)
         residual = (fit.scatter + gap.T @ np.linalg.solve(fit.inverse, gap)).diagonal() / (self.n - 1)
         rows_behind = counts - 1 if self.separate_slopes else [self.n - len(counts)]
         slopes = np.repeat(rows_behind, len(self.summary.covariates)) * fit.inverse.diagonal()[len(counts) :] / 2
         variance = np.outer(np.concatenate([np.full(len(counts), 1 / 4), slopes]), residual).ravel()
         units = 1.0 if self.mapping is None else self.mapping.diagonal() ** 2
         linked = _linked(np.concatenate([region.rows for region in centre.regions]))
-        return fit.coefficients.ravel() + shift, linked @ (variance * units) / linked.sum(axis=1) / units
+        return (fit.coefficients + gap).ravel(), linked @ (variance * units) / linked.sum(axis=1) / units
 
 
 def _linked(rows: Array) -> Array:

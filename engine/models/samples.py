@@ -73,6 +73,10 @@ def from_t(t: float, sizes: list[int]) -> Sample:
     return Sample("t test", f"{what}, in standard deviations", "t", t, sizes, df, _p(t, df))
 
 
+def from_d(d: float, sizes: list[int]) -> Sample:
+    return from_t(d * math.sqrt(_effective(sizes)), sizes)
+
+
 def from_means(summary: Summary, test_value: float) -> Sample:
     """Of the last outcome, in one group or two. Earlier outcomes are the measures whose difference it is."""
     name, sizes = summary.outcomes[-1], summary.counts.tolist()

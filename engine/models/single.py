@@ -9,15 +9,13 @@ import numpy as np
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.hypotheses.centre import Centre
 from oddsmith.engine.hypotheses.names import Parameter, Part, Vocabulary
-from oddsmith.engine.models.likelihoods import CorrelationLikelihood, TLikelihood
+from oddsmith.engine.models.likelihoods import Likelihood
 from oddsmith.engine.models.priors import Prior
 from oddsmith.engine.probability import line
 from oddsmith.engine.probability.line import Line, LinePosterior
 from oddsmith.engine.probability.masses import Mass
 from oddsmith.engine.probability.panels import Panels, integrate
 from oddsmith.engine.probability.region import Region
-
-Likelihood = TLikelihood | CorrelationLikelihood
 
 _REACH = 18  # standard errors beyond which the likelihood is negligible
 
@@ -50,9 +48,9 @@ class SingleModel:
     def integrated(self, prior: Prior, ends: Sequence[float]) -> Panels:
         """Prior times likelihood, between these ends."""
         likelihood, cuts = self.likelihood, prior.stretched(np.array(ends[1:-1])).tolist()
-        features = [(likelihood.peak, 2 * likelihood.spread), *prior.features]
+        features = [(place, 2 * error) for place, error in likelihood.peaks] + prior.features
         features += [(cut, 3 / (likelihood.steepness(cut) + prior.steepness(cut))) for cut in cuts]
-        reach = _REACH * likelihood.spread
+        reach = _REACH * max(error for _, error in likelihood.peaks)
         return integrate(lambda places: prior.log_density(places) + likelihood.log(places), features, cuts, reach)
 
     def distributions(self, centre: Centre, width: float = 1.0) -> tuple[Line, LinePosterior]:

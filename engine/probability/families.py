@@ -39,12 +39,12 @@ class Normals:
         count = region.equalities
         if not count:
             return self
-        mean, covariance, distance, log_root = _condition(self.mean, self.covariance, region)
+        mean, covariance, distance, log_root = condition(self.mean, self.covariance, region)
         density = log_density(distance / self.spread**2, math.inf, count) - log_root - count * np.log(self.spread)
         return Normals(self.log_weight + density, mean, covariance, self.spread)
 
 
-def _condition(mean: Array, covariance: Array, region: Region) -> tuple[Array, Array, Array, Array]:
+def condition(mean: Array, covariance: Array, region: Region) -> tuple[Array, Array, Array, Array]:
     """Conditional means and covariances, the equalities' squared distances, and their log root determinants."""
     rows, values = region.rows[: region.equalities], region.values[: region.equalities]
     cross = rows @ covariance
@@ -54,7 +54,7 @@ def _condition(mean: Array, covariance: Array, region: Region) -> tuple[Array, A
     return mean + (gain @ gap)[:, :, 0], covariance - gain @ gain.mT, (gap * gap).sum(axis=(1, 2)), log_root
 
 
-def _kronecker(shape: Array, sigma: Array) -> Array:
+def kroneckers(shape: Array, sigma: Array) -> Array:
     size = len(shape) * sigma.shape[-1]
     return (shape[None, :, None, :, None] * sigma[:, None, :, None, :]).reshape(-1, size, size)
 
@@ -94,7 +94,7 @@ class MatrixT:
         """θ given each of a batch of Σ."""
         if self.columns == 1:
             return Normals(np.zeros(len(sigma)), self.mean.reshape(1, -1), self.shape[None], np.sqrt(sigma[:, 0, 0]))
-        return Normals(np.zeros(len(sigma)), self.mean.reshape(1, -1), _kronecker(self.shape, sigma), np.ones(1))
+        return Normals(np.zeros(len(sigma)), self.mean.reshape(1, -1), kroneckers(self.shape, sigma), np.ones(1))
 
     def scatter_at(self, theta: Array) -> Array:
         """The scatter of Σ's distribution given θ."""
@@ -150,7 +150,7 @@ class MatrixT:
     def conditioned(self, region: Region) -> tuple["MatrixT", float]:
         """A Student given the region's equalities, and their log density."""
         count = region.equalities
-        mean, scale, distance, log_root = _condition(self.mean.T, self.scale[None], region)
+        mean, scale, distance, log_root = condition(self.mean.T, self.scale[None], region)
         density = float((log_density(distance, self.df, count) - log_root)[0])
         widening = 1.0 if math.isinf(self.df) else (self.df + distance[0]) / (self.df + count)
         return student(mean[0], scale[0] * widening, self.df + count), density
@@ -185,7 +185,7 @@ class Shrunk(MatrixT):
 
     def given(self, sigma: Array) -> Normals:
         units = np.sqrt(self.prior_variance)
-        noise = _kronecker(self.shape, sigma) / np.outer(units, units)
+        noise = kroneckers(self.shape, sigma) / np.outer(units, units)
         total = noise + np.eye(len(units))
         inverse = np.linalg.inv(total)
         gap = (self.mean.ravel() - self.prior_mean) / units
