@@ -2,11 +2,13 @@
 
 import time
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar, get_args
+from typing import get_args
 
-from oddsmith.app import sampling, single
-from oddsmith.app.kinds import Correlation, Estimates, GroupSummary, Kind, Linear, TTest
+from oddsmith.app import single
+from oddsmith.app.building import build_model, samples
 from oddsmith.app.result import Design, Prepared, Record, Result
+from oddsmith.app.series import planning, registration, studies
+from oddsmith.app.series.kinds import Planning, Studies
 from oddsmith.app.spec import Spec
 from oddsmith.engine import VERSION
 from oddsmith.engine.errors import InputError
@@ -18,80 +20,39 @@ from oddsmith.engine.hypotheses.reading import Reading, read
 from oddsmith.engine.models.advice import advise, single_cases
 from oddsmith.engine.models.anova import Scales
 from oddsmith.engine.models.classical import classical
-from oddsmith.engine.models.estimates import EstimatesModel
 from oddsmith.engine.models.linear import LinearModel, Method
 from oddsmith.engine.models.model import Model
-from oddsmith.engine.models.samples import Sample
-from oddsmith.engine.models.summary import Cell, Factor, Summary, from_cells, summarise
-
-if TYPE_CHECKING:  # pandas is slow to import, and typed statistics do not need it
-    from oddsmith.app.tables.reader import Table
-
-T = TypeVar("T")
-
-
-def prepare(model: Kind, table: "Table") -> Prepared:
-    start = time.perf_counter()
-    if isinstance(model, TTest | Correlation):
-        found = [sampler(table.rows) for sampler in sampling.samplers(model, table)]
-        return Prepared(None, found, time.perf_counter() - start)
-    assert isinstance(model, Linear)
-    factors = [(Factor(name, table.column(name).labels[0]), table.column(name).labels[1]) for name in model.factors]
-    outcomes, covariates = (
-        {name: table.column(name).numbers() for name in own} for own in (model.outcomes, model.covariates)
-    )
-    return Prepared(summarise(outcomes, factors, covariates), [], time.perf_counter() - start)
-
-
-def samples(spec: Spec, prepared: Prepared) -> list[Sample]:
-    """One for each t test or correlation."""
-    return prepared.samples or ([sampling.typed(spec.model)] if isinstance(spec.model, TTest | Correlation) else [])
-
-
-def build_model(spec: Spec, prepared: Prepared) -> Model:
-    """Of several t tests or correlations, the first."""
-    given, summary = spec.model, prepared.summary
-    if isinstance(given, TTest | Correlation):
-        return single.build(spec, samples(spec, prepared)[0])
-    if isinstance(given, Estimates):
-        return EstimatesModel(given.names, given.values, given.covariance, given.n, spec.fraction)
-    if isinstance(given, GroupSummary):
-        return LinearModel(_typed_summary(given), spec.method, spec.fraction, unequal_variances=given.unequal_variances)
-    if summary is None:
-        raise InputError("A linear model needs data: give a dataset.")
-    options = given.separate_slopes, given.standardize, given.unequal_variances
-    return LinearModel(summary, spec.method, spec.fraction, *options)
-
-
-def _typed_summary(model: GroupSummary) -> Summary:
-    cells = []
-    for group in model.groups:
-        name = group.name.split(":") if isinstance(group.name, str) and len(model.factors) > 1 else group.name
-        cells.append(Cell(tuple(_many(name)), group.n, _many(group.mean), _many(group.sd), group.correlations))
-    return from_cells(model.outcomes, model.factors, cells)
-
-
-def _many(value: T | list[T]) -> list[T]:
-    return value if isinstance(value, list) else [value]
 
 
 def analyse(spec: Spec, prepared: Prepared) -> Record:
-    start = time.perf_counter()
+    start = time.perf_counter() - prepared.seconds
+    if isinstance(spec.model, Planning):
+        return planning.run(spec, prepared)
+    if isinstance(spec.model, Studies):
+        return Record(spec.public(), None, studies.conclude(spec, prepared, start), prepared.linked)
+    if spec.freeze:
+        return Record(spec.public(), None, registration.freeze(spec))
     model = build_model(spec, prepared)
-    return conclude(spec, prepared, model, read(spec.hypotheses, model.vocabulary), start)
-
-
-def conclude(spec: Spec, prepared: Prepared, model: Model, reading: Reading, start: float) -> Record:
-    """The second half of `analyse`, for callers that want the model and the reading too."""
-    start -= prepared.seconds
+    reading = read(spec.hypotheses, model.vocabulary)
     if spec.is_single:
-        return Record(spec.public(), None, single.conclude(spec, samples(spec, prepared), reading, start))
+        result = single.conclude(spec, samples(spec, prepared), reading, start)
+    else:
+        result = _conclude(spec, model, reading, start)
+    if prepared.registration:
+        found = registration.compare(prepared.registration, spec, result, model.vocabulary, reading)
+        result = replace(
+            result, registration=found, others=[replace(each, registration=found) for each in result.others]
+        )
+    return Record(spec.public(), prepared.summary, result)
+
+
+def _conclude(spec: Spec, model: Model, reading: Reading, start: float) -> Result:
     findings, linear = find(model, reading, spec.options), model if isinstance(model, LinearModel) else None
     anova = compare_models(linear.summary, Scales(**dict(spec.anova))) if linear and spec.anova else None
     seconds, unsettled = time.perf_counter() - start, budget_notes(anova.largest_error if anova else 0)
     notes = findings.notes + unsettled + (single_cases(linear.summary) if linear else [])
     tested = [(each.name, each.form, bound) for each in estimation.contrasts(reading) for bound in each.bounds or [0.0]]
-    result = Result(
+    return Result(
         **vars(replace(findings, notes=notes, precise=findings.precise and not unsettled)),
         excluded=linear.summary.excluded if linear else 0,
         credible_level=spec.credible_level,
@@ -102,7 +63,6 @@ def conclude(spec: Spec, prepared: Prepared, model: Model, reading: Reading, sta
         seconds=seconds,
         version=VERSION,
     )
-    return Record(spec.public(), prepared.summary, result)
 
 
 def check_prior(record: Record) -> Sensitivity:
@@ -110,6 +70,8 @@ def check_prior(record: Record) -> Sensitivity:
     spec = record.spec
     if not record.result.hypotheses:
         raise InputError("There are no hypotheses, so there is no comparison that the prior could change.")
+    if record.result.studies:
+        raise InputError("Combined studies show other priors side by side. List them as “also_under”.")
     if spec.is_single:
         return single.check_prior(record)
     model = build_model(spec, record.prepared)

@@ -4,9 +4,16 @@ import argparse
 import json
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from oddsmith.engine import VERSION
 from oddsmith.engine.errors import InputError
+
+if TYPE_CHECKING:
+    from oddsmith.app.settings import Settings
+    from oddsmith.app.spec import Spec
+    from oddsmith.app.store.store import Store
+    from oddsmith.app.tables.reader import Table
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -24,56 +31,96 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--data", type=Path, metavar="FILE", help="the CSV file whose columns the model names")
     run.add_argument("--sensitivity", action="store_true", help="add the comparison under other priors")
     run.add_argument("--trajectory", action="store_true", help="add a t test's or correlation's course over the rows")
+    run.add_argument(
+        "--what-if", choices=["n", "differences", "variance"], help="add the Bayes factors at other values"
+    )
+    run.add_argument(
+        "--look-alike", type=int, metavar="N", help="print N made-up rows with the same descriptives instead"
+    )
+    run.add_argument("--save", action="store_true", help="store the result, so that a server shows it at a link")
+    run.add_argument("--data-dir", type=Path, metavar="DIR", help="where to store it, and to look up links")
     run.set_defaults(command=_run)
     return parser
 
 
-def _serve(arguments: argparse.Namespace) -> None:
-    import uvicorn
+def _settings(**given: object) -> "Settings":
     from pydantic import ValidationError
 
     from oddsmith.app.settings import Settings
     from oddsmith.app.spec import explain
-    from oddsmith.app.web import create_app
 
     try:
-        settings = Settings.load(data_dir=arguments.data_dir, workers=arguments.workers)
+        return Settings.load(**given)
     except ValidationError as error:
         raise InputError(explain(error.errors())) from None
+
+
+def _serve(arguments: argparse.Namespace) -> None:
+    import uvicorn
+
+    from oddsmith.app.web import create_app
+
+    settings = _settings(data_dir=arguments.data_dir, workers=arguments.workers)
     print(f"Oddsmith keeps its data in {settings.data_dir}", flush=True)
     # An access log would hold the secret part of every link.
     uvicorn.run(create_app(settings), host=arguments.host, port=arguments.port, access_log=False)
+
+
+def _store(arguments: argparse.Namespace) -> "Store":
+    from oddsmith.app.store.store import Store
+
+    return Store.open(_settings(data_dir=arguments.data_dir))
+
+
+def _table(arguments: argparse.Namespace, spec: "Spec") -> "Table | None":
+    if bool(spec.model.selection and not spec.freeze and not spec.based_on) != bool(arguments.data):
+        raise InputError("This model takes no --data." if arguments.data else "This model needs --data FILE.")
+    if not arguments.data:
+        if arguments.trajectory:
+            raise InputError("--trajectory needs rows: give --data FILE.")
+        return None
+    from oddsmith.app.tables.reader import read_table
+
+    table = read_table(arguments.data.read_bytes())
+    sys.stderr.writelines(f"Note: {note}\n" for note in table.notes)
+    return table
 
 
 def _run(arguments: argparse.Namespace) -> None:
     from pydantic_core import to_jsonable_python
     from threadpoolctl import threadpool_limits
 
-    from oddsmith.app import analysis, single
+    from oddsmith.app import analysis, building, single
     from oddsmith.app.result import Prepared
+    from oddsmith.app.series import supposing
     from oddsmith.app.spec import parse_spec
 
     try:
-        spec = parse_spec(json.loads(arguments.spec.read_bytes()))
+        spec = parse_spec(json.loads(arguments.spec.read_bytes())).model_copy(update={"dataset": None})
     except ValueError as error:
         raise InputError(f"{arguments.spec} is not valid JSON: {error}.") from None
-    if bool(spec.model.selection) != bool(arguments.data):
-        raise InputError("This model takes no --data." if arguments.data else "This model needs --data FILE.")
-    if arguments.trajectory and not arguments.data:
-        raise InputError("--trajectory needs rows: give --data FILE.")
     threadpool_limits(1)  # as in the workers, so that the digits are the same
-    if arguments.data:
-        from oddsmith.app.tables.reader import read_table
+    table = _table(arguments, spec)
+    prepared = building.prepare(spec.model, table) if table else Prepared()
+    if spec.needs_store:
+        from oddsmith.app import lookup
 
-        table = read_table(arguments.data.read_bytes())
-        sys.stderr.writelines(f"Note: {note}\n" for note in table.notes)
-    record = analysis.analyse(spec, analysis.prepare(spec.model, table) if arguments.data else Prepared())
+        prepared = lookup.completed(_store(arguments), spec, prepared)
+    record = analysis.analyse(spec, prepared)
+    if arguments.look_alike is not None:
+        sys.stdout.buffer.write(supposing.look_alike(record, arguments.look_alike).encode())
+        return
     output = to_jsonable_python(record.result)
     for index, part in enumerate([output, *output["others"]]):
         if arguments.sensitivity:
             part["sensitivity"] = to_jsonable_python(analysis.check_prior(record.part(index)))
-        if arguments.trajectory:
+        if arguments.what_if:
+            part["what_if"] = to_jsonable_python(supposing.what_if(record.part(index), arguments.what_if))
+        if arguments.trajectory and table:
             part["trajectory"] = to_jsonable_python(single.trajectory(record, index, table))
+    if arguments.save or spec.freeze:
+        output["id"] = _store(arguments).add_analysis(record)
+        output["url"] = f"/r/{output['id']}"
     print(json.dumps(output, indent=2, allow_nan=False))
 
 

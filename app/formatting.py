@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from oddsmith.engine.evidence.estimation import Estimate
+from oddsmith.engine.evidence.planning import LARGEST_LOG
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -72,7 +73,7 @@ class Rounding:
     """Rounds estimates to what their intervals' widths warrant, and those of like width to the same decimals."""
 
     def __init__(self, estimates: Sequence[Estimate]) -> None:
-        self._usual = median(estimate.upper - estimate.lower for estimate in estimates)
+        self._usual = median([estimate.upper - estimate.lower for estimate in estimates] or [0])
 
     def _format(self, value: float, like: Estimate) -> str:
         width = like.upper - like.lower
@@ -94,4 +95,32 @@ def share(value: float) -> str:
     return "under 1%" if value < 0.005 else "over 99%" if value >= 0.995 else f"{value:.0%}"
 
 
-FILTERS = (share, from_log, probability, prior_probability, posterior_probability, odds, error, number, plain, percent)
+def capped(log: float) -> str:
+    """A simulated Bayes factor."""
+    return (
+        from_log(log)
+        if abs(log) < LARGEST_LOG - 1e-9
+        else f"> {power_of_ten(6)}"
+        if log > 0
+        else f"< {power_of_ten(-6)}"
+    )
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+FILTERS = (
+    capped,
+    capital,
+    share,
+    from_log,
+    probability,
+    prior_probability,
+    posterior_probability,
+    odds,
+    error,
+    number,
+    plain,
+    percent,
+)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from oddsmith.app import analysis, single
+from oddsmith.app import analysis, building, single
 from oddsmith.app.kinds import Kind, Linear
 from oddsmith.app.plots.catalogue import draw
 from oddsmith.app.result import Prepared, Record
@@ -33,7 +33,7 @@ def _table(database_url: str, dataset: str) -> Table:
 
 
 def prepare(database_url: str, dataset: str, model: Kind) -> Prepared:
-    return analysis.prepare(model, _table(database_url, dataset))
+    return building.prepare(model, _table(database_url, dataset))
 
 
 def trajectory(database_url: str, dataset: str, record: Record, part: int) -> single.Trajectory:
@@ -45,4 +45,4 @@ def warm_up() -> None:
     model = Linear(kind="linear", outcomes=["y"], factors=["g"])
     table = read_table(b"g,y\na,1\na,2\nb,2\nb,4\nc,4\nc,5\n")
     spec = parse_spec({"model": model, "hypotheses": "a < b < c; 2a < b < c - a"})
-    draw("parameters", analysis.analyse(spec, analysis.prepare(model, table)))
+    draw("parameters", analysis.analyse(spec, building.prepare(model, table)))

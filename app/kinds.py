@@ -31,6 +31,14 @@ class Kind(Strict):
         """All that decides the summary statistics of a dataset. None where the model takes no dataset."""
         return None
 
+    @property
+    def links(self) -> list[str]:
+        """Of the results that it builds on."""
+        return []
+
+    def without_links(self) -> Self:
+        return self
+
 
 class Linear(Kind):
     """Columns of a dataset. Repeated measures are outcomes."""

@@ -11,6 +11,8 @@ from oddsmith.app import formatting, priors, verdict
 from oddsmith.app.forms import menu
 from oddsmith.app.kinds import AnovaScales
 from oddsmith.app.plots import catalogue, densities, intervals
+from oddsmith.app.series import registration
+from oddsmith.app.series.kinds import Planning
 from oddsmith.engine import VERSION
 
 ROOT = Path(__file__).parent.parent
@@ -27,6 +29,8 @@ _templates.filters.update({function.__name__: function for function in formattin
 _templates.globals.update(
     version=VERSION,
     menu=menu,
+    registered_settings=registration.settings,
+    default_sizes=Planning.model_fields["sizes"].default,
     priors=priors,
     default_scales=AnovaScales(),
     Rounding=formatting.Rounding,

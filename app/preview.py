@@ -1,13 +1,17 @@
 """What the workspace shows while one types: names to click, presets, and a result or the mistake in the text."""
 
-import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from oddsmith.app.analysis import build_model, conclude, samples
+from oddsmith.app.analysis import analyse
+from oddsmith.app.building import build_model, samples
 from oddsmith.app.result import Prepared, Record
+from oddsmith.app.series import planning, registration, studies
+from oddsmith.app.series.kinds import Planning, Studies
 from oddsmith.app.spec import Spec
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.comparison import FAIL_SAFE_KEY
+from oddsmith.engine.evidence.findings import averages
+from oddsmith.engine.hypotheses.names import Vocabulary
 from oddsmith.engine.hypotheses.reading import read
 from oddsmith.engine.models.estimates import EstimatesModel
 from oddsmith.engine.models.linear import LinearModel
@@ -17,38 +21,61 @@ from oddsmith.engine.models.model import Model
 @dataclass(frozen=True)
 class Chip:
     name: str
-    n: int | None
-    label: str
-    value: float
+    n: int | None = None
+    label: str = ""
+    value: float | None = None
 
 
 @dataclass(frozen=True)
 class Preview:
+    """`understood` has each hypothesis's constraints. A plan has no `record`, since it runs only when asked."""
+
     chips: list[Chip]
     presets: dict[str, str]
-    record: Record | None
-    error: InputError | None
+    understood: dict[str, list[str]]
+    averages: dict[str, list[str]]
+    record: Record | None = None
+    error: InputError | None = None
 
 
 def preview(spec: Spec, prepared: Prepared) -> Preview:
     """Mistakes in the model are raised. Settings for hypotheses that are no longer in the text are dropped."""
-    start = time.perf_counter()
-    model = build_model(spec, prepared)
+    first, vocabulary, chips = _names(spec, prepared)
+    shown = Preview(chips, {} if first.is_single else _presets(vocabulary), {}, {})
     try:
-        reading = read(spec.hypotheses, model.vocabulary)
-        names = [hypothesis.name for hypothesis in reading.hypotheses]
+        reading = read(first.hypotheses, vocabulary)
+        names = {each.name: [own.text for own in each.constraints] for each in reading.hypotheses}
+        shown = replace(shown, understood=names, averages=averages(vocabulary, reading))
+        if isinstance(spec.model, Planning):
+            planning.chunks(spec, prepared)
+            return shown
         current = {
             "prior_weights": {name: own for name, own in spec.prior_weights.items() if name in [*names, FAIL_SAFE_KEY]},
             "estimate_under": spec.estimate_under if spec.estimate_under in names else None,
         }
-        record, error = conclude(spec.model_copy(update=current), prepared, model, reading, start), None
+        return replace(shown, record=analyse(spec.model_copy(update=current), prepared))
     except InputError as mistake:
-        record, error = None, mistake
-    if found := samples(spec, prepared):
-        label = "r" if found[0].statistic == "r" else "d"
-        chip = Chip(model.vocabulary.names[0], found[0].n, label, found[0].observed)
-        return Preview([] if found[1:] else [chip], {}, record, error)
-    return Preview(_chips(model), _presets(model), record, error)
+        return replace(shown, error=mistake)
+
+
+def _names(spec: Spec, prepared: Prepared) -> tuple[Spec, Vocabulary, list[Chip]]:
+    """The analysis whose names the editor offers, which of combined studies is the first, and those names."""
+    if spec.freeze:
+        vocabulary = registration.vocabulary(spec)
+        return spec, vocabulary, list(map(Chip, vocabulary.names))
+    if isinstance(spec.model, Studies | Planning):
+        own = (
+            studies.members(spec, prepared)[0][1:]
+            if isinstance(spec.model, Studies)
+            else planning.assumed(spec, prepared)
+        )
+        first, vocabulary, _ = _names(*own)
+        return first, vocabulary, list(map(Chip, vocabulary.names))
+    model, found = build_model(spec, prepared), samples(spec, prepared)
+    if not found:
+        return spec, model.vocabulary, _chips(model)
+    name, label = model.vocabulary.names[0], "r" if found[0].statistic == "r" else "d"
+    return spec, model.vocabulary, [Chip(name) if found[1:] else Chip(name, found[0].n, label, found[0].observed)]
 
 
 def _chips(model: Model) -> list[Chip]:
@@ -56,8 +83,7 @@ def _chips(model: Model) -> list[Chip]:
     if isinstance(model, EstimatesModel):
         return [Chip(name, None, "estimate", value) for name, value in zip(names, model.values, strict=True)]
     assert isinstance(model, LinearModel)
-    summary, values = model.summary, model.fit.coefficients.ravel()
-    values = values if model.mapping is None else model.mapping @ values
+    summary, values = model.summary, model.estimates
     counts = summary.counts.repeat(len(summary.outcomes)).tolist()
     mean = "M" if not summary.covariates else "adj. M" if summary.factors else "b"
     slope = "β" if model.standardize else "b"
@@ -67,9 +93,9 @@ def _chips(model: Model) -> list[Chip]:
     ]
 
 
-def _presets(model: Model) -> dict[str, str]:
+def _presets(vocabulary: Vocabulary) -> dict[str, str]:
     """Button labels, and the hypotheses that they write."""
-    families = model.vocabulary.families()
+    families = vocabulary.families()
     slopes = [name for name in families.pop("term", []) if name != "intercept"]
     comparable = {family: names for family, names in families.items() if len(names) > 1}
     presets = {}
@@ -77,7 +103,7 @@ def _presets(model: Model) -> dict[str, str]:
         of = f"{family.removeprefix('factor ')}: " if len(comparable) > 1 or slopes else ""
         for label, relation in (("all equal", " = "), ("rising", " < "), ("falling", " > ")):
             presets[of + label] = relation.join(names)
-    if signed := slopes or ([] if presets else model.vocabulary.names):
+    if signed := slopes or ([] if presets else vocabulary.names):
         subject = signed[0] if len(signed) == 1 else f"({', '.join(signed)})"
         for label, relation in (("zero", "="), ("positive", ">"), ("negative", "<")):
             presets[("slopes: " if slopes else "") + label] = f"{subject} {relation} 0"

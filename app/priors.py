@@ -66,11 +66,11 @@ def build(given: OnEffect | OnCorrelation) -> Prior:
     return EffectPrior(given.location, given.scale or 1, df)
 
 
-def name(prior: Prior) -> str:
-    scale = plain(float(prior.scale), 4)
+def name(prior: Prior, digits: int = 4) -> str:
+    scale = plain(float(prior.scale), digits)
     if isinstance(prior, CorrelationPrior):
         return f"stretched beta, width {scale}"
-    settings = f"{plain(float(prior.location), 4)}, {scale}"
+    settings = f"{plain(float(prior.location), digits)}, {scale}"
     return {1: f"Cauchy({settings})", math.inf: f"normal({settings})"}.get(prior.df, f"t({settings}, df {prior.df:g})")
 
 

@@ -2,11 +2,14 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter
 
 from oddsmith.app.priors import PriorDescription
+from oddsmith.app.series.results import PlanResult, Registered, Synthesis
 from oddsmith.app.spec import Spec
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.direction import Direction
@@ -36,14 +39,15 @@ class SingleTest(Direction):
     points: dict[str, float]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Result(Findings):
     """`seconds` is the engine's time from the loaded table and the text to the Bayes factors and intervals.
 
-    Of several t tests or correlations this is the first, and the `others` follow.
+    Of several t tests or correlations this is the first, and the `others` follow. A registration has
+    only the texts of its hypotheses, as `frozen`.
     """
 
-    excluded: int
+    excluded: int = 0
     credible_level: float
     seconds: float
     version: str
@@ -53,6 +57,18 @@ class Result(Findings):
     anova: ModelComparison | None = None
     test: SingleTest | None = None
     others: "list[Result]" = field(default_factory=list)
+    studies: Synthesis | None = None
+    plan: PlanResult | None = None
+    frozen: dict[str, str] | None = None
+    registration: Registered | None = None
+
+    @property
+    def has_what_if(self) -> bool:
+        return bool(self.hypotheses and (self.design or self.test))
+
+    @property
+    def has_look_alike(self) -> bool:
+        return bool(self.design or (self.test and self.test.sample.statistic == "t"))
 
     @property
     def parts(self) -> "list[Result]":
@@ -67,12 +83,22 @@ RESULT = TypeAdapter(Result)
 
 
 @dataclass(frozen=True)
+class Registration:
+    id: str
+    date: datetime
+    record: "Record"
+    data_came_first: bool | None
+
+
+@dataclass(frozen=True)
 class Prepared:
-    """A dataset's summary statistics, if the model needs them, and the time that they took."""
+    """What an analysis needs beside its spec: a dataset's statistics, the time that they took, and stored results."""
 
     summary: Summary | None = None
     samples: list[Sample] = field(default_factory=list)
     seconds: float = 0.0
+    linked: "list[Record]" = field(default_factory=list)
+    registration: Registration | None = None
 
 
 @dataclass(frozen=True)
@@ -82,10 +108,11 @@ class Record:
     spec: Spec
     summary: Summary | None
     result: Result
+    linked: "list[Record]" = field(default_factory=list)
 
     @property
     def prepared(self) -> Prepared:
-        return Prepared(self.summary, [part.test.sample for part in self.result.parts if part.test])
+        return Prepared(self.summary, [part.test.sample for part in self.result.parts if part.test], linked=self.linked)
 
     def part(self, index: int) -> "Record":
         """With only one of its tests."""
@@ -94,21 +121,28 @@ class Record:
         return replace(self, result=replace(self.result.parts[index], others=[]))
 
     def to_json(self) -> str:
+        return json.dumps({"format": 1, **self._stored()}, allow_nan=False)
+
+    def _stored(self) -> dict[str, Any]:
         summary = self.summary and {
             **vars(self.summary),
             "factors": [vars(factor) for factor in self.summary.factors],
             **{name: getattr(self.summary, name).tolist() for name in _ARRAYS},
         }
         parts = {"spec": self.spec.public().model_dump(exclude_none=True), "result": RESULT.dump_python(self.result)}
-        return json.dumps({"format": 1, "summary": summary, **parts}, allow_nan=False)
+        return {"summary": summary, **parts, "linked": [each._stored() for each in self.linked]}
 
     @classmethod
     def from_json(cls, text: str) -> "Record":
-        stored = json.loads(text)
+        return cls._restored(json.loads(text))
+
+    @classmethod
+    def _restored(cls, stored: dict[str, Any]) -> "Record":
         if summary := stored["summary"]:
             factors = [Factor(**factor) for factor in summary["factors"]]
             summary = Summary(**{**summary, "factors": factors, **{name: np.array(summary[name]) for name in _ARRAYS}})
-        return cls(Spec.model_validate(stored["spec"]), summary, RESULT.validate_python(stored["result"]))
+        linked = [cls._restored(each) for each in stored["linked"]]
+        return cls(Spec.model_validate(stored["spec"]), summary, RESULT.validate_python(stored["result"]), linked)
 
 
 _ARRAYS = ("counts", "means", "scatters")

@@ -2,14 +2,19 @@
 
 import asyncio
 import logging
+import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Hashable
+from functools import partial
 from typing import Any, TypeVar
 
-from oddsmith.app import analysis, jobs
+from oddsmith.app import analysis, jobs, lookup
 from oddsmith.app.plots import catalogue
 from oddsmith.app.preview import Preview, preview
 from oddsmith.app.result import Prepared, Record
+from oddsmith.app.runs import Run
+from oddsmith.app.series import planning
+from oddsmith.app.series.kinds import Planning
 from oddsmith.app.settings import Settings
 from oddsmith.app.single import Trajectory
 from oddsmith.app.spec import Spec
@@ -32,23 +37,24 @@ def error_body(error: Exception) -> dict[str, Any]:
 
 class Service:
     def __init__(self, settings: Settings) -> None:
-        settings.data_dir.expanduser().mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.settings, self.store = settings, Store(settings.database_url)
-        self.store.migrate()
+        self.settings, self.store = settings, Store.open(settings)
         self.store.fail_analyses({"message": "The server stopped before this analysis was done. Send it again."})
-        # Plots and prior checks have workers of their own, so that the next table never queues behind them.
+        # Plots and simulations have workers of their own, so that the next table never queues behind them.
         self.workers = Workers(settings.workers, settings.time_limit)
         self._extras = Workers(settings.workers, settings.time_limit, niceness=10)
+        self._simulators = Workers(settings.workers, settings.time_limit, niceness=15)
         self._remembered: OrderedDict[Hashable, Any] = OrderedDict()
-        self._running: set[asyncio.Task[None]] = set()
+        self.runs: dict[str, Run] = {}
 
     async def start(self) -> None:
         await asyncio.gather(self.workers.run(int), self._extras.run(int))
 
     async def close(self) -> None:
-        for task in self._running:
+        for task in filter(None, [run.task for run in self.runs.values()]):
             task.cancel()
-        await asyncio.gather(asyncio.to_thread(self.workers.close), asyncio.to_thread(self._extras.close))
+        await asyncio.gather(
+            *(asyncio.to_thread(pool.close) for pool in (self.workers, self._extras, self._simulators))
+        )
         self.store.engine.dispose()
 
     async def _remember(self, key: Hashable, compute: Callable[[], Awaitable[T]]) -> T:
@@ -65,41 +71,49 @@ class Service:
         return key, description
 
     async def _prepare(self, spec: Spec) -> Prepared:
-        model, dataset = spec.model, spec.dataset
-        if model.selection is None:
-            return Prepared()
+        async def from_dataset(dataset: str) -> Prepared:
+            try:
+                await asyncio.to_thread(self.store.description, dataset)
+            except NotFoundError as error:
+                raise InputError(str(error)) from None
+            return await self.workers.run(jobs.prepare, self.settings.database_url, dataset, spec.model)
 
-        async def from_dataset() -> Prepared:
-            await asyncio.to_thread(self.store.description, str(dataset))
-            return await self.workers.run(jobs.prepare, self.settings.database_url, str(dataset), model)
-
-        try:
-            if spec.based_on is None:
-                return await self._remember((dataset, model.selection), from_dataset) if dataset else Prepared()
-            earlier = await asyncio.to_thread(self.store.record, spec.based_on)
-        except NotFoundError as error:
-            raise InputError(str(error)) from None
-        if dataset or earlier.spec.model.selection != model.selection:
-            raise InputError("An analysis based on another takes no dataset, and must use the same columns.")
-        return earlier.prepared
+        prepared = Prepared()
+        if spec.dataset and spec.model.selection:
+            prepared = await self._remember((spec.dataset, spec.model.selection), partial(from_dataset, spec.dataset))
+        return await asyncio.to_thread(lookup.completed, self.store, spec, prepared) if spec.needs_store else prepared
 
     async def preview(self, spec: Spec) -> Preview:
         return await self.workers.run(preview, spec, await self._prepare(spec))
 
-    async def analyse(self, spec: Spec) -> Record:
-        return await self.workers.run(analysis.analyse, spec, await self._prepare(spec))
+    async def analyse(self, spec: Spec, run: Run | None = None) -> Record:
+        prepared, start = await self._prepare(spec), time.perf_counter()
+        if not isinstance(spec.model, Planning):
+            return await self.workers.run(analysis.analyse, spec, prepared)
+        chunks = await self.workers.run(planning.chunks, spec, prepared)
+        simulate = partial(planning.simulate, spec, prepared)
+        logs = await (run or Run()).each(
+            lambda chunk: self._simulators.run(simulate, chunk), chunks, self.settings.workers
+        )
+        done = list(zip(chunks, logs, strict=True))
+        return await self.workers.run(planning.conclude, spec, prepared, done, time.perf_counter() - start)
 
     async def submit(self, spec: Spec, wait: float) -> str:
         """Store an analysis and give its id. Past the wait it is stored as running, and finishes by itself."""
-        computing = asyncio.create_task(self.analyse(spec))
+        run = Run()
+        computing = asyncio.create_task(self.analyse(spec, run))
         await asyncio.wait([computing], timeout=wait)
         if computing.done():
             return await asyncio.to_thread(self.store.add_analysis, computing.result())
         key = await asyncio.to_thread(self.store.add_analysis, None)
-        task = asyncio.create_task(self._finish(key, computing))
-        self._running.add(task)
-        task.add_done_callback(self._running.discard)
+        self.runs[key], run.task = run, asyncio.create_task(self._finish(key, computing))
+        run.task.add_done_callback(lambda _: (self.runs.pop(key), computing.cancel()))
         return key
+
+    async def cancel(self, key: str) -> None:
+        if (run := self.runs.get(key)) and run.task:
+            run.task.cancel()
+            await asyncio.to_thread(self.store.fail_analyses, {"message": "This analysis was cancelled."}, key)
 
     async def _finish(self, key: str, computing: Awaitable[Record]) -> None:
         try:
@@ -108,6 +122,10 @@ class Service:
             if isinstance(error, WorkerError):
                 logging.getLogger("oddsmith").exception("A job failed")
             await asyncio.to_thread(self.store.fail_analyses, error_body(error), key)
+
+    async def extra(self, job: Callable[..., T], *arguments: object) -> T:
+        """Work on a result, which can wait for the tables."""
+        return await self._extras.run(job, *arguments)
 
     async def sensitivity(self, record: Record) -> Sensitivity:
         key = "sensitivity", catalogue.digest("sensitivity", record)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from oddsmith.app import priors, sampling
+from oddsmith.app.building import build_single
 from oddsmith.app.kinds import Correlation, TTest
 from oddsmith.app.result import Record, Result, SingleTest
 from oddsmith.app.spec import Spec
@@ -40,12 +41,8 @@ class Trajectory:
     log_bf: list[float]
 
 
-def build(spec: Spec, sample: Sample) -> SingleModel:
-    return SingleModel(sample.likelihood, priors.build(priors.chosen(spec.model.kind, spec.prior)), sample.n)
-
-
 def conclude(spec: Spec, samples: list[Sample], reading: Reading, start: float) -> Result:
-    models, parts = [build(spec, sample) for sample in samples], []
+    models, parts = [build_single(spec, sample) for sample in samples], []
     check_bounds(models[0], reading, spec.hypotheses)
     options, prior = replace(spec.options, rest=rest(models[0], reading)), priors.describe(models[0].prior)
     points = {each.name: line.bounds(each.region)[0] for each in reading.hypotheses if each.region.equalities}
@@ -68,7 +65,7 @@ def _rivals(record: Record) -> tuple[SingleModel, Rivals]:
     """The two entries that the result's opening sentence compares."""
     if not record.result.hypotheses:
         raise InputError("There are no hypotheses, so there is no Bayes factor to follow.")
-    model, found = build(record.spec, record.prepared.samples[0]), verdict(record.result)
+    model, found = build_single(record.spec, record.prepared.samples[0]), verdict(record.result)
     return model, Rivals(read(record.spec.hypotheses, model.vocabulary), found.best.name, found.rival.name)
 
 
@@ -93,5 +90,5 @@ def trajectory(record: Record, part: int, table: "Table") -> Trajectory:
     for rows in sorted(set(map(int, steps))):
         with suppress(InputError):  # too few cases so far, or no variance yet
             sample = sampler(rows)
-            logs[sample.n] = float(rivals.log_bf(build(record.spec, sample), model.prior)[0][0])
+            logs[sample.n] = float(rivals.log_bf(build_single(record.spec, sample), model.prior)[0][0])
     return Trajectory(record.prepared.samples[0].name, rivals.first, rivals.second, list(logs), list(logs.values()))

@@ -18,6 +18,7 @@ from oddsmith.app.kinds import (
     Strict,
     TTest,
 )
+from oddsmith.app.series.kinds import Freeze, Planning, Studies
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.comparison import FailSafe
 from oddsmith.engine.evidence.findings import Options
@@ -25,11 +26,16 @@ from oddsmith.engine.models.linear import Method
 
 
 class Spec(Strict):
-    """`based_on` takes the summary statistics of a stored analysis in place of a `dataset`."""
+    """`based_on` takes the summary statistics of a stored analysis in place of a `dataset`.
+
+    `registration` is the id of a spec that was stored with `freeze`.
+    """
 
     dataset: Name | None = None
     based_on: Name | None = None
-    model: Annotated[Linear | GroupSummary | Estimates | TTest | Correlation, Field(discriminator="kind")]
+    model: Annotated[
+        Linear | GroupSummary | Estimates | TTest | Correlation | Studies | Planning, Field(discriminator="kind")
+    ]
     hypotheses: Annotated[str, Field(min_length=0)] = ""
     method: Method = "fractional"
     fraction: Scale = 1.0
@@ -40,6 +46,8 @@ class Spec(Strict):
     fail_safe: FailSafe = "complement"
     credible_level: Annotated[float, Field(ge=0.5, le=0.9999)] = 0.95
     estimate_under: Name | None = None
+    freeze: Freeze | None = None
+    registration: Name | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -57,6 +65,10 @@ class Spec(Strict):
         if self.fraction != 1 and self.method != "approximate":
             raise ValueError("“fraction” belongs to the approximate method. For the others, set “prior_width”.")
         self._check_prior()
+        if self.freeze and (not self.model.selection or self.dataset or self.based_on or self.registration):
+            raise ValueError("A registration names the columns that the data will have, and takes no data yet.")
+        if self.registration and isinstance(self.model, Studies | Planning):
+            raise ValueError("A registration is for the analysis of one study.")
         if self.anova and not isinstance(self.model, Linear | GroupSummary):
             raise ValueError("An ANOVA needs a linear model or group statistics.")
         if self.anova and any(getattr(self.model, name, False) for name in ("separate_slopes", "unequal_variances")):
@@ -66,7 +78,10 @@ class Spec(Strict):
     def _check_prior(self) -> None:
         if self.is_single and (self.method != "fractional" or self.prior_width != 1):
             raise ValueError("A t test or correlation takes a “prior”, and no “method” or “prior_width”.")
-        if isinstance(self.prior, OnEffect) and not isinstance(self.model, TTest):
+        if isinstance(self.model, Studies):  # each study takes what applies to it
+            return
+        planned = isinstance(self.model, Planning) and not isinstance(self.model.assumed, GroupSummary)
+        if isinstance(self.prior, OnEffect) and not isinstance(self.model, TTest) and not planned:
             raise ValueError(f"A {self.prior.family} prior belongs to a t test.")
         if isinstance(self.prior, OnCorrelation) and not isinstance(self.model, Correlation):
             raise ValueError("A beta prior belongs to a correlation.")
@@ -77,13 +92,17 @@ class Spec(Strict):
         return isinstance(self.model, TTest | Correlation)
 
     @property
+    def needs_store(self) -> bool:
+        return bool(self.based_on or self.model.links or self.registration)
+
+    @property
     def options(self) -> Options:
         shared = self.prior_weights, self.fail_safe, self.prior_width, self.credible_level, self.estimate_under
         return Options(*shared, explore=self.anova is None)
 
     def public(self) -> "Spec":
         """Without the ids that give access to anything."""
-        return self.model_copy(update={"dataset": None, "based_on": None})
+        return self.model_copy(update={"dataset": None, "based_on": None, "model": self.model.without_links()})
 
 
 def parse_spec(given: object) -> Spec:

@@ -15,7 +15,7 @@ import peers
 from problems import linear
 from threadpoolctl import threadpool_limits
 
-from oddsmith.app import analysis
+from oddsmith.app import analysis, building
 from oddsmith.app.result import Prepared, Result
 from oddsmith.app.spec import Spec, parse_spec
 from oddsmith.app.tables.reader import read_table
@@ -39,7 +39,7 @@ def _runner(
     given: dict[str, Any], rows: pd.DataFrame | None, answer: Callable[[Result], Answer]
 ) -> Callable[[], Answer]:
     spec, table = parse_spec(given), None if rows is None else read_table(rows.to_csv(index=False).encode())
-    return lambda: answer(analysis.analyse(spec, analysis.prepare(spec.model, table) if table else Prepared()).result)
+    return lambda: answer(analysis.analyse(spec, building.prepare(spec.model, table) if table else Prepared()).result)
 
 
 def _directions(result: Result) -> Answer:
@@ -56,7 +56,7 @@ def _models(result: Result) -> Answer:
 
 
 def _curve(spec: Spec) -> Answer:
-    model = analysis.build_model(spec, Prepared())
+    model = building.build_model(spec, Prepared())
     found = Rivals(read("delta = 0", model.vocabulary), "Alternative", "H1").by_scale(model)
     return dict(enumerate(found.log_bf[0])), found.log_bf_error
 

@@ -10,7 +10,7 @@ import peers
 from problems import Problem, examples, problems_in, random_problems
 from threadpoolctl import threadpool_limits
 
-from oddsmith.app import analysis
+from oddsmith.app import analysis, building
 from oddsmith.app.result import Record
 from oddsmith.app.spec import parse_spec
 from oddsmith.app.tables.reader import read_table
@@ -53,10 +53,10 @@ def measure(problem: Problem, method: str, with_peer: bool) -> Timing:
     spec = parse_spec({"model": problem.model, "hypotheses": problem.hypotheses, "method": method})
     table, records = read_table(problem.csv), []
     while len(records) < 10 and sum(record.result.seconds for record in records) < 1:
-        records.append(analysis.analyse(spec, analysis.prepare(spec.model, table)))
+        records.append(analysis.analyse(spec, building.prepare(spec.model, table)))
     best = min(records, key=lambda record: record.result.seconds)
     asked = with_peer and method in peers.PEERS and peers.is_installed(peers.PEERS[method])
-    return Timing(problem.name, best, peers.ask(problem, analysis.build_model(spec, best.prepared)) if asked else None)
+    return Timing(problem.name, best, peers.ask(problem, building.build_model(spec, best.prepared)) if asked else None)
 
 
 def summarise(method: str, timings: list[Timing]) -> None:

@@ -77,6 +77,20 @@ def time_api(client: httpx.Client, content: bytes) -> None:
     clock("plot of the contrasts", fetch("/plots/contrasts.svg"), 10)
     clock("prior check", fetch("/sensitivity"), 10)
 
+    def post(path: str, spec: Callable[[int], dict[str, object]]) -> Callable[[int], object]:
+        return lambda turn: client.post(path, json={"dataset": datasets[-1], **spec(turn)}).raise_for_status()
+
+    def t_test(turn: int) -> dict[str, object]:
+        model = {"kind": "t_test", "outcomes": [f"x{turn}"], "factor": "g", "levels": ["a", "b"]}
+        return {"model": model, "hypotheses": "delta = 0"}
+
+    def anova(turn: int) -> dict[str, object]:
+        return {"model": {**MODEL, "outcomes": ["y", f"x{turn}"]}, "anova": {}}
+
+    clock("API: t test of another column", post("/api/analyses", t_test), 8)
+    clock("API: its course over the rows", post("/api/trajectories", t_test), 8)
+    clock("API: mixed ANOVA of other columns", post("/api/analyses", anova), 8)
+
 
 def time_page(url: str, data: Path) -> None:
     with sync_playwright() as playwright:

@@ -34,7 +34,7 @@ function addGroup() {
 form.addEventListener("input", ({ target }) => {
   const { method, unequal_variances: unequal } = form.elements;
   if (target === unequal && unequal.checked) method.value = "approximate";
-  if (target.name === "method" && target.value !== "approximate") unequal.checked = false;
+  if (target.name === "method" && target.value !== "approximate" && unequal) unequal.checked = false;
   if (target === editor) showMarks();
   closeLink();
   sessionStorage.setItem(unsavedKey, state());
@@ -44,7 +44,7 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (!target.closest("header")) closeLink();
   if (!button) return;
-  const { insert, line, fill, failSafe, part, copy, switch: option } = button.dataset;
+  const { insert, line, fill, failSafe, part, run, copy, switch: option } = button.dataset;
   if (insert) {
     write((/[^\s(|]$/.test(editor.value.slice(0, editor.selectionStart)) ? " " : "") + insert + " ");
   } else if (line) {
@@ -57,6 +57,9 @@ document.addEventListener("click", ({ target }) => {
   } else if (part) {
     form.elements.part.value = part;
     changed(form.elements.part);
+  } else if (run) {
+    // Not by attributes: the progress bar replaces its buttons while a request of theirs is under way.
+    fetch(`${location.pathname}/${run}`, { method: "POST", body: new URLSearchParams(state()) }).finally(() => form.requestSubmit());
   } else if (option) {
     form.elements[option].checked = true;
     changed(form.elements[option]);

@@ -19,7 +19,7 @@ def expect_plots(page, kinds="parameters contrasts probabilities sensitivity den
         expect(plot).not_to_have_js_property("naturalWidth", 0)
 
 
-def share(page):
-    page.get_by_role("button", name="Share").click()
+def share(page, button="Share"):
+    page.get_by_role("button", name=button).click()
     expect(page.locator("#address")).not_to_have_value("")
     return page.locator("#address").input_value()

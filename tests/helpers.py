@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from oddsmith.app import analysis
+from oddsmith.app import analysis, building
 from oddsmith.app.gallery import FOLDER
 from oddsmith.app.result import Prepared
 from oddsmith.app.spec import parse_spec
@@ -32,7 +32,7 @@ def record(model, hypotheses="", data=None, **options):
     if data is None:
         return analysis.analyse(spec, Prepared())
     content = data if isinstance(data, bytes) else data.to_csv(index=False).encode()
-    return analysis.analyse(spec, analysis.prepare(spec.model, read_table(content)))
+    return analysis.analyse(spec, building.prepare(spec.model, read_table(content)))
 
 
 def run(*arguments, **options):

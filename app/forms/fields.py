@@ -4,44 +4,41 @@ from typing import Any
 
 from oddsmith.app import priors
 from oddsmith.app.formatting import plain
+from oddsmith.app.forms import menu, series
 from oddsmith.app.forms.models import READERS
 from oddsmith.app.forms.source import Source
-from oddsmith.app.kinds import AnovaScales
+from oddsmith.app.kinds import AnovaScales, OnCorrelation, OnEffect
 from oddsmith.app.result import Record
 from oddsmith.app.spec import Spec, parse_spec
 from oddsmith.app.store.store import Form
-from oddsmith.app.tables.pasted import typed_number
-from oddsmith.engine.errors import InputError
 
 _SWITCHES = ("separate_slopes", "standardize", "unequal_variances")
+_KINDS = {"delta": "t_test", "rho": "correlation"}
 
 
 def to_spec(source: Source) -> Spec:
     workspace, get = source.workspace, source.get
-    model = source.shared.model.model_dump() if source.shared else READERS[workspace.kind](source)
+    model = source.shared.model.model_dump() if source.shared else (READERS | series.READERS)[workspace.kind](source)
     switches = {"linear": _SWITCHES, "summary": ("unequal_variances",)}.get(model["kind"], ())
     model |= {name: bool(get(name)) for name in switches}
     return parse_spec(
         {
             "dataset": workspace.dataset,
-            "based_on": workspace.based_on,
+            "based_on": workspace.based_on if source.shared else None,
+            "registration": source.shared.registration if source.shared else workspace.based_on,
+            "freeze": {"levels": series.typed_levels(source) if model["kind"] == "linear" else {}}
+            if source.is_registration
+            else None,
             "model": model,
             "hypotheses": get("hypotheses"),
-            **({"prior": _prior(source, model["kind"])} if model["kind"] in priors.PRESETS else _method(source, model)),
+            **({"prior": _prior(source, _KINDS[name])} if (name := menu.parameter(source)) else _method(source, model)),
             "anova": _scales(source) if workspace.kind == "anova" or get("anova") else None,
             "prior_weights": {name: source.number(f"weight-{name}", "a prior weight", 1) for name in source.weighted},
             "fail_safe": get("fail_safe", "complement"),
-            "credible_level": _share(get("credible_level") or "95", "The credible interval's level", 50, 99.99),
+            "credible_level": source.share("credible_level", "The credible interval's level", 95, 50, 99.99),
             "estimate_under": get("estimate_under") or None,
         }
     )
-
-
-def _share(text: str, what: str, least: float, most: float) -> float:
-    percent = typed_number(text.strip().removesuffix("%"), what)
-    if not least <= percent <= most:
-        raise InputError(f"{what} must be between {least:g} and {most:g} percent.")
-    return round(percent / 100, 10)
 
 
 def _method(source: Source, model: dict[str, Any]) -> dict[str, Any]:
@@ -61,7 +58,7 @@ def _scales(source: Source) -> dict[str, float]:
 def _prior(source: Source, kind: str) -> object:
     choice = source.get("prior")
     if choice == "words":
-        sure = _share(source.get("sure"), "How sure you are", 1, 99.9)
+        sure = source.share("sure", "How sure you are", 90, 1, 99.9)
         return {"family": source.get("shape"), "probability": sure, "within": source.number("within", "the size")}
     if choice != "own":
         preset = priors.PRESETS[kind].get(choice)
@@ -77,7 +74,11 @@ def _prior(source: Source, kind: str) -> object:
 def from_record(record: Record) -> Form:
     """The fields that are not about the data."""
     spec = record.spec
-    names = [*(hypothesis.name for hypothesis in record.result.hypotheses), *spec.prior_weights]
+    names = [
+        *(hypothesis.name for hypothesis in record.result.hypotheses),
+        *(record.result.frozen or []),
+        *spec.prior_weights,
+    ]
     fields = {
         "hypotheses": spec.hypotheses,
         "method": spec.method,
@@ -89,14 +90,15 @@ def from_record(record: Record) -> Form:
         **{f"weight-{name}": plain(spec.prior_weights.get(name, 1)) for name in dict.fromkeys(names)},
         **{name: "on" for name in _SWITCHES if getattr(spec.model, name, False)},
         **({"anova": "on"} | {f"scale-{name}": repr(own) for name, own in spec.anova} if spec.anova else {}),
-        **(_prior_fields(spec) if spec.is_single else {}),
+        **(_prior_fields(spec.prior) if spec.prior else {}),
     }
     return {name: [value] for name, value in fields.items()}
 
 
-def _prior_fields(spec: Spec) -> dict[str, str]:
-    given = priors.chosen(spec.model.kind, spec.prior)
-    if preset := next((key for key, each in priors.PRESETS[spec.model.kind].items() if each.prior == given), None):
+def _prior_fields(given: OnEffect | OnCorrelation) -> dict[str, str]:
+    if preset := next(
+        (key for own in priors.PRESETS.values() for key, each in own.items() if each.prior == given), None
+    ):
         return {"prior": preset}
     settings = {name: repr(value) for name, value in vars(priors.build(given)).items()}
     return {"prior": "own", "family": given.family, **settings, "df": settings["df"] if given.family == "t" else "3"}

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from oddsmith.app.forms.source import Source
+from oddsmith.app.series.kinds import Studies
 from oddsmith.app.store.store import Form
 from oddsmith.app.tables.description import Description
 
@@ -33,16 +34,37 @@ OF_DATA = {
     ),
     "one_sample": Choice("One-sample t test", "Each outcome is tested.", {"outcome": "Outcome"}),
 }
-TYPED = ("summary", "cells", "estimates", "typed_t", "typed_r")
+TYPED = (
+    "summary",
+    "cells",
+    "estimates",
+    "typed_t",
+    "typed_r",
+    "studies_t",
+    "studies",
+    "plan_t",
+    "plan",
+    "register",
+    "register_t",
+)
 _PARAMETERS = {
-    **dict.fromkeys(["t_test", "two_groups", "paired", "one_sample", "typed_t"], "delta"),
+    **dict.fromkeys(
+        ["t_test", "two_groups", "paired", "one_sample", "typed_t", "studies_t", "plan_t", "register_t"], "delta"
+    ),
     **dict.fromkeys(["correlation", "typed_r"], "rho"),
 }
 
 
 def parameter(source: Source) -> str | None:
     """The one parameter of a t test or correlation."""
-    return _PARAMETERS.get(source.shared.model.kind if source.shared else source.workspace.kind)
+    if not (shared := source.shared):
+        return _PARAMETERS.get(source.workspace.kind)
+    if not isinstance(shared.model, Studies):
+        return _PARAMETERS.get(shared.model.kind)
+    if shared.prior:
+        return "rho" if shared.prior.family == "beta" else "delta"
+    kinds = {study.model.kind if study.model else "" for study in shared.model.studies}
+    return _PARAMETERS.get(kinds.pop()) if len(kinds) == 1 else None
 
 
 def usual_hypotheses(name: str) -> dict[str, tuple[str, str]]:

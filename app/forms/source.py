@@ -32,6 +32,13 @@ class Source:
             raise IncompleteError(f"Fill in {what}.")
         return default
 
+    def share(self, name: str, what: str, default: float, least: float, most: float) -> float:
+        """From a percentage."""
+        percent = typed_number(self.get(name).strip().removesuffix("%") or str(default), what)
+        if not least <= percent <= most:
+            raise InputError(f"{what} must be between {least:g} and {most:g} percent.")
+        return round(percent / 100, 10)
+
     def columns(self, role: str) -> list[ColumnDescription]:
         columns = enumerate(self.description.columns if self.description else [])
         return [column for index, column in columns if self.get(f"role-{index}") == role]
@@ -50,6 +57,14 @@ class Source:
         """The two levels that are chosen, or else the first two."""
         chosen = [self.get("first_level"), self.get("second_level")]
         return chosen if all(level in self.levels for level in chosen) else self.levels[:2]
+
+    @property
+    def is_plan(self) -> bool:
+        return self.workspace.kind in ("plan", "plan_t")
+
+    @property
+    def is_registration(self) -> bool:
+        return self.workspace.kind in ("register", "register_t")
 
     @property
     def part(self) -> int:

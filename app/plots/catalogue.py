@@ -2,36 +2,47 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 from matplotlib.figure import Figure
 from pydantic_core import to_json
 
-from oddsmith.app.plots import curves, densities, evidence, intervals, priors, style
+from oddsmith.app.plots import curves, densities, evidence, intervals, priors, series, style
 from oddsmith.app.result import Record
+from oddsmith.app.series.supposing import what_if
+from oddsmith.engine.evidence.supposing import Vary
 
 OF_PRIOR_CHECK = ("sensitivity", "robustness", "map")
+_WHAT_IF: dict[str, Vary] = {f"what-if-{vary}": vary for vary in get_args(Vary)}
 
 
 def available(record: Record, with_rows: bool = False) -> list[str]:
     result = record.result
+    if result.plan or result.frozen:
+        return ["chances", "outlooks"] if result.plan else []
+    if result.studies:
+        return ["forest", "cumulative", "probabilities"]
     if result.test:
         kinds = ["prior", "posterior"]
         of_hypotheses = ["robustness", *["map"] * (result.test.sample.statistic == "t"), *["trajectory"] * with_rows]
     else:
         kinds, of_hypotheses = ["parameters", "densities", *["contrasts"] * bool(result.contrasts)], ["sensitivity"]
-    return kinds + (["probabilities", *of_hypotheses] if result.hypotheses else [])
+    return (
+        kinds + (["probabilities", *of_hypotheses] if result.hypotheses else []) + list(_WHAT_IF) * result.has_what_if
+    )
 
 
 def digest(kind: str, record: Record) -> str:
     """Changes only when the plot does, so that a new hypothesis does not redraw the means."""
     spec, result = record.spec, record.result
     inputs: object
-    if kind in (*OF_PRIOR_CHECK, "trajectory"):
+    if kind in (*OF_PRIOR_CHECK, *_WHAT_IF, "trajectory"):
         summary = record.summary and [
             getattr(record.summary, name).tolist() for name in ("counts", "means", "scatters")
         ]
         inputs = spec, summary, result.design, result.test and result.test.sample
+    elif kind in ("forest", "cumulative", "chances", "outlooks"):
+        inputs = spec, result.studies, result.plan
     elif kind == "probabilities":
         inputs = [(row.name, row.text, row.prior_probability, row.probability) for row in result.rows]
     elif kind == "prior":
@@ -56,5 +67,10 @@ def draw(kind: str, record: Record, computed: Any = None) -> bytes:
         "robustness": lambda: curves.robustness(record, computed.by_scale),
         "map": lambda: curves.chart(record, computed.by_location_and_scale),
         "trajectory": lambda: curves.trajectory(computed),
+        "forest": lambda: series.forest(record.result),
+        "cumulative": lambda: series.cumulative(record.result),
+        "chances": lambda: series.chances(record),
+        "outlooks": lambda: series.outlooks(record),
+        **dict.fromkeys(_WHAT_IF, lambda: series.what_if(what_if(record, _WHAT_IF[kind]))),
     }
     return style.svg(makers[kind])

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from oddsmith.app import formatting, single
+from oddsmith.app import building, formatting
 from oddsmith.app.plots import evidence, style
 from oddsmith.app.result import Record
 from oddsmith.app.single import Trajectory
@@ -15,15 +15,11 @@ from oddsmith.engine.evidence.curves import Curve
 from oddsmith.engine.models.priors import EffectPrior
 
 
-def _label(rivals: Curve | Trajectory) -> str:
-    return f"Bayes factor for {style.short(rivals.first, 20)}\nagainst {style.short(rivals.second, 20)}"
-
-
 def _line(figure: Figure, rivals: Curve | Trajectory, places: list[float] | list[int], logs: list[float]) -> Axes:
     axes, decades = figure.subplots(), np.array(logs) / math.log(10)
     axes.plot(places, decades, color=style.COLOURS[0], linewidth=1.4)
     evidence.bayes_factor_axis(axes, min(decades.min(), 0), max(decades.max(), 0))
-    axes.set_ylabel(_label(rivals))
+    axes.set_ylabel(evidence.rivalry(rivals.first, rivals.second))
     return axes
 
 
@@ -34,7 +30,7 @@ def _mark(axes: Axes, x: float, y: float, label: str) -> None:
 
 def robustness(record: Record, curve: Curve) -> Figure:
     figure, own = style.figure(3.0), verdict(record.result).log_bf
-    prior = single.build(record.spec, record.prepared.samples[0]).prior
+    prior = building.build_single(record.spec, record.prepared.samples[0]).prior
     axes = _line(figure, curve, curve.scales, curve.log_bf[0])
     _mark(axes, float(prior.scale), own / math.log(10), f"As analysed: {formatting.from_log(own)}")
     axes.set(xlim=(0, curve.scales[-1]), xlabel=f"The prior's {'scale' if isinstance(prior, EffectPrior) else 'width'}")
@@ -43,7 +39,7 @@ def robustness(record: Record, curve: Curve) -> Figure:
 
 def chart(record: Record, curve: Curve) -> Figure:
     """Blue favours the first entry and orange the second."""
-    prior = single.build(record.spec, record.prepared.samples[0]).prior
+    prior = building.build_single(record.spec, record.prepared.samples[0]).prior
     assert isinstance(prior, EffectPrior)
     figure, decades = style.figure(3.6), np.array(curve.log_bf).T / math.log(10)
     # The far corners of a thin-tailed prior must not take all the colours.
@@ -57,7 +53,7 @@ def chart(record: Record, curve: Curve) -> Figure:
     filled = axes.contourf(curve.locations, curve.scales, decades, bands, cmap=style.DIVERGING, vmin=-limit, vmax=limit)
     if levels:
         axes.contour(curve.locations, curve.scales, decades, levels, colors="white", linewidths=0.6, linestyles="solid")
-    figure.colorbar(filled, label=_label(curve)).set_ticks(levels, labels=labels)
+    figure.colorbar(filled, label=evidence.rivalry(curve.first, curve.second)).set_ticks(levels, labels=labels)
     _mark(axes, float(prior.location), float(prior.scale), "As analysed")
     axes.set(xlabel="The prior's location", ylabel="The prior's scale")
     return figure

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from oddsmith.app import formatting
-from oddsmith.app.analysis import build_model
+from oddsmith.app.building import build_model
 from oddsmith.app.plots import style
 from oddsmith.app.result import Record
 from oddsmith.engine.evidence.findings import prior_centre

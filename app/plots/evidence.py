@@ -45,6 +45,10 @@ def sensitivity(check: Sensitivity) -> Figure:
     return figure
 
 
+def rivalry(first: str, second: str) -> str:
+    return f"Bayes factor for {style.short(first, 20)}\nagainst {style.short(second, 20)}"
+
+
 def bayes_factor_axis(axes: Axes, bottom: float, top: float) -> None:
     """The values are logs to the base 10, since a Bayes factor can be beyond a float's range."""
     margin = 0.06 * max(top - bottom, 1)

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from oddsmith.app import formatting, single
+from oddsmith.app import building, formatting
 from oddsmith.app.plots import style
 from oddsmith.app.result import Record
 from oddsmith.engine.arrays import Array
@@ -25,7 +25,7 @@ def spikes(record: Record) -> list[tuple[str, float, float]]:
 
 def _lines(record: Record) -> tuple[Line, LinePosterior, float, float]:
     """With the ends of the stretch that shows the prior and its spikes."""
-    model = single.build(record.spec, record.prepared.samples[0])
+    model = building.build_single(record.spec, record.prepared.samples[0])
     ends = [-_EDGE, _EDGE]
     if isinstance(own := model.prior, EffectPrior):
         middle, reach = float(own.location), 4 * float(own.scale)

@@ -1,6 +1,7 @@
 """The JSON API."""
 
 import asyncio
+import secrets
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
@@ -9,11 +10,14 @@ from pydantic import BaseModel
 
 from oddsmith.app.result import Result
 from oddsmith.app.routes.common import Served
+from oddsmith.app.series import supposing
+from oddsmith.app.service import Service
 from oddsmith.app.single import Trajectory
 from oddsmith.app.spec import Spec
-from oddsmith.app.store.store import Analysis
+from oddsmith.app.store.store import NotFoundError
 from oddsmith.app.tables.description import Description
 from oddsmith.engine.evidence.sensitivity import Sensitivity
+from oddsmith.engine.evidence.supposing import Vary, WhatIf
 
 
 class Problem(BaseModel):
@@ -34,12 +38,16 @@ class DatasetReply(Description):
 
 
 class AnalysisReply(BaseModel):
+    """While it runs, `progress` goes from 0 to 1. Only its sender is told the path to POST to, to `cancel` it."""
+
     id: str
     url: str
     status: Literal["done", "running", "failed"]
     spec: Spec | None = None
     result: Result | None = None
     error: Problem | None = None
+    progress: float | None = None
+    cancel: str | None = None
 
 
 router = APIRouter(responses={422: {"model": ErrorReply, "description": "Bad input"}})
@@ -48,14 +56,22 @@ _FILE_BODY = {
 }
 
 
-def analysis_response(analysis: Analysis, done: int = 200, running: int = 200) -> Response:
+def analysis_response(service: Service, key: str, is_sender: bool = False) -> Response:
+    run, analysis = service.runs.get(key), service.store.analysis(key)
     record, parts = analysis.record, dict[str, Any](id=analysis.id, url=f"/r/{analysis.id}")
     if record:
-        reply, status = AnalysisReply(**parts, status="done", spec=record.spec, result=record.result), done
+        reply, status = (
+            AnalysisReply(**parts, status="done", spec=record.spec, result=record.result),
+            201 if is_sender else 200,
+        )
     elif analysis.error:
         reply, status = AnalysisReply(**parts, status="failed", error=Problem(**analysis.error)), 422
     else:
-        reply, status = AnalysisReply(**parts, status="running"), running
+        parts |= {
+            "progress": run and run.progress,
+            "cancel": f"/api/analyses/{key}/cancel?secret={run.secret}" if run and is_sender else None,
+        }
+        reply, status = AnalysisReply(**parts, status="running"), 202 if is_sender else 200
     unused = {name: True for name, value in reply if value is None}
     of_linear = {"method", "fraction", "prior_width"} if record and record.spec.is_single else set()
     text = reply.model_dump_json(exclude={"spec": {"dataset", "based_on", *of_linear}, **unused})
@@ -84,12 +100,24 @@ async def upload(
 )
 async def analyse(spec: Spec, service: Served, wait: Annotated[float, Query(ge=0, le=3600)] = 30) -> Response:
     key = await service.submit(spec, wait)
-    return analysis_response(await asyncio.to_thread(service.store.analysis, key), done=201, running=202)
+    return await asyncio.to_thread(analysis_response, service, key, is_sender=True)
 
 
 @router.get("/api/analyses/{key}", summary="A stored analysis", response_model=AnalysisReply)
 def stored(key: str, service: Served) -> Response:
-    return analysis_response(service.store.analysis(key))
+    return analysis_response(service, key)
+
+
+@router.post("/api/analyses/{key}/cancel", status_code=204, summary="Stop a running analysis")
+async def cancel(key: str, secret: str, service: Served) -> None:
+    if key not in service.runs or not secrets.compare_digest(secret.encode(), service.runs[key].secret.encode()):
+        raise NotFoundError("No analysis with that id and secret is running.")
+    await service.cancel(key)
+
+
+@router.get("/api/analyses/{key}/what-if", summary="The Bayes factors at other sample sizes, differences or variances")
+async def what_if(key: str, service: Served, vary: Vary = "n", part: int = 0) -> WhatIf:
+    return await service.extra(supposing.what_if, (await asyncio.to_thread(service.store.record, key)).part(part), vary)
 
 
 @router.get("/api/analyses/{key}/sensitivity", summary="The same comparison under other priors")

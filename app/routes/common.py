@@ -9,7 +9,9 @@ from fastapi import Depends, Request, Response
 from oddsmith.app import pages
 from oddsmith.app.plots import catalogue
 from oddsmith.app.result import Record
+from oddsmith.app.series import supposing
 from oddsmith.app.service import Service
+from oddsmith.app.tables.pasted import typed_number
 
 T = TypeVar("T")
 
@@ -76,3 +78,10 @@ async def sensitivity_response(request: Request, service: Service, record: Recor
     _is_current(request, "sensitivity", record := record.part(part))
     check = await while_wanted(request, service.sensitivity(record))
     return pages.render(request, "result/sensitivity.html", check=check, record=record, part=part, base=base)
+
+
+async def look_alike_response(service: Service, record: Record, part: int, n: str) -> Response:
+    rows = int(typed_number(n, "The number of rows")) if n.strip() else None
+    text = await service.extra(supposing.look_alike, record.part(part), rows)
+    headers = {"Content-Disposition": 'attachment; filename="look-alike.csv"'}
+    return Response(text.encode("utf-8-sig"), media_type="text/csv", headers=headers)

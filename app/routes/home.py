@@ -1,12 +1,13 @@
 """The home page, and the ways from it into a new workspace."""
 
 import asyncio
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response, UploadFile
+from fastapi import APIRouter, Form, Request, Response, UploadFile
 from fastapi.responses import RedirectResponse
 
 from oddsmith.app import gallery, pages
-from oddsmith.app.forms import menu
+from oddsmith.app.forms import menu, registered
 from oddsmith.app.routes.common import Served
 from oddsmith.app.store.store import NotFoundError
 
@@ -37,10 +38,12 @@ def icon() -> Response:
 
 
 @router.post("/upload")
-async def upload(file: UploadFile, service: Served) -> Response:
+async def upload(file: UploadFile, service: Served, registration: Annotated[str, Form()] = "") -> Response:
     dataset, description = await service.upload((file.filename or "data.csv")[:255], await file.read())
-    form = menu.role_fields(description, menu.obvious_roles(description))
-    return to_workspace(await asyncio.to_thread(service.store.add_workspace, "linear", form, dataset))
+    kind, form = "linear", menu.role_fields(description, menu.obvious_roles(description))
+    if registration:
+        kind, form = registered.opening(await asyncio.to_thread(service.store.record, registration), description)
+    return to_workspace(await asyncio.to_thread(service.store.add_workspace, kind, form, dataset, registration or None))
 
 
 @router.post("/new/{kind}")

@@ -12,6 +12,7 @@ from alembic import command
 from alembic.config import Config
 
 from oddsmith.app.result import Record
+from oddsmith.app.settings import Settings
 from oddsmith.app.store.schema import analyses, datasets, workspaces
 from oddsmith.app.tables.description import Description
 
@@ -32,11 +33,14 @@ class Analysis:
 
 @dataclass(frozen=True)
 class Workspace:
+    """`based_on` is a shared result or a registration. `run` is a plan's last run: its id, and its spec's digest."""
+
     id: str
     kind: str
     dataset: str | None
     based_on: str | None
     form: Form
+    run: list[str] | None
 
 
 def new_id() -> str:
@@ -53,6 +57,14 @@ class Store:
     def __init__(self, url: str) -> None:
         self.engine = sa.create_engine(url, connect_args={"timeout": 30}, hide_parameters=True)
         sa.event.listen(self.engine, "connect", _configure_sqlite)
+
+    @classmethod
+    def open(cls, settings: Settings) -> "Store":
+        """Made or migrated, as needed."""
+        settings.data_dir.expanduser().mkdir(mode=0o700, parents=True, exist_ok=True)
+        store = cls(settings.database_url)
+        store.migrate()
+        return store
 
     def migrate(self) -> None:
         config = Config()
@@ -79,6 +91,10 @@ class Store:
 
     def description(self, key: str) -> Description:
         return Description.model_validate_json(self._read(datasets, key, "description").description)
+
+    def uploaded(self, key: str) -> datetime:
+        created: datetime = self._read(datasets, key, "created").created
+        return created
 
     def content(self, key: str) -> bytes:
         return bytes(self._read(datasets, key, "content").content)
@@ -114,8 +130,8 @@ class Store:
         return key
 
     def workspace(self, key: str) -> Workspace:
-        row = self._read(workspaces, key, "kind", "dataset", "based_on", "form")
-        return Workspace(key, row.kind, row.dataset, row.based_on, json.loads(row.form))
+        row = self._read(workspaces, key, "kind", "dataset", "based_on", "form", "run")
+        return Workspace(key, row.kind, row.dataset, row.based_on, json.loads(row.form), json.loads(row.run or "null"))
 
     def find_workspace(self, dataset: str, kind: str) -> str | None:
         query = sa.select(workspaces.c.id).where(workspaces.c.dataset == dataset, workspaces.c.kind == kind)
@@ -126,6 +142,9 @@ class Store:
     def save_form(self, key: str, form: Form) -> Workspace:
         self._write(workspaces.update().where(workspaces.c.id == key).values(form=json.dumps(form)))
         return self.workspace(key)
+
+    def save_run(self, key: str, analysis: str, digest: str) -> None:
+        self._write(workspaces.update().where(workspaces.c.id == key).values(run=json.dumps([analysis, digest])))
 
     def save_draft(self, key: str, record: Record) -> None:
         """The result that the workspace now shows, from which its plots are drawn."""

@@ -24,21 +24,24 @@ def typed_number(text: str, what: str, mark: cells.Mark | None = None) -> float:
     return point
 
 
-def _grid(text: str, separator: str | None = None) -> tuple[list[list[str]], cells.Mark | None]:
+def grid(text: str, separator: str | None = None) -> tuple[list[list[str]], cells.Mark | None]:
     rows = [row for row in split_rows(text, separator or find_separator(text)) if any(row)]
     marks = cells.proven_marks(cell for row in rows for cell in row)
     return rows, marks.pop() if len(marks) == 1 else None
 
 
-def group_statistics(text: str) -> dict[str, Any]:
+def group_statistics(text: str, with_n: bool = True) -> dict[str, Any]:
     """A `summary` model from a table with a row a group, and columns for the factors, n, means, SDs and r."""
-    rows, mark = _grid(text)
+    rows, mark = grid(text)
     if len(rows) < 2:
         raise InputError("Paste a row of column names, and under it a row for each group.")
     header = rows[0][: max(index for index, name in enumerate(rows[0]) if name) + 1]
     columns, factors = _statistic_columns(header)
     outcomes = [outcome for statistic, outcome in columns if statistic == "mean"]
-    for needed in [("n", ""), *((statistic, outcome) for outcome in outcomes or [""] for statistic in ("mean", "sd"))]:
+    for needed in [
+        *[("n", "")] * with_n,
+        *((statistic, outcome) for outcome in outcomes or [""] for statistic in ("mean", "sd")),
+    ]:
         if needed not in columns:
             raise InputError(f"The table needs a column called “{' '.join(needed).strip()}”.")
     groups = []
@@ -49,7 +52,7 @@ def group_statistics(text: str) -> dict[str, Any]:
         groups.append(
             {
                 "name": [row[index] for index in factors],
-                "n": values["n", ""],
+                "n": values.get(("n", "")),
                 "mean": [values["mean", outcome] for outcome in outcomes],
                 "sd": [values["sd", outcome] for outcome in outcomes],
                 "correlations": _correlations(values, outcomes),
@@ -115,7 +118,7 @@ def _loose_grid(text: str) -> tuple[list[list[str]], cells.Mark | None]:
     """Rows of any length, as programs print them."""
     spaced = re.search(r"[^\s,] +[^\s,]", text) and not re.search(", ", text)
     separator = next((each for each in "\t;" if each in text), " " if spaced or "," not in text else ",")
-    rows, mark = _grid(text, separator)
+    rows, mark = grid(text, separator)
     return [[cell for cell in row if cell] for row in rows], mark
 
 

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -5,10 +6,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from helpers import example, linear, record
 
-from oddsmith.app import analysis
+from oddsmith.app import analysis, pages
 from oddsmith.app.result import Record
 from oddsmith.app.store.schema import metadata
 from oddsmith.app.store.store import Store
+
+SHARED = {"base": "/r/id", "part": 0, "editable": False, "with_rows": False}
 
 
 @pytest.fixture
@@ -37,9 +40,20 @@ def test_a_stored_result_comes_back_whole_and_cannot_change(store):
     assert store.record(key).to_json() == first.to_json()
 
 
+def assert_holds(now, stored):
+    """Later releases may add fields, but must lose none."""
+    if isinstance(stored, dict | list):
+        for key in stored if isinstance(stored, dict) else range(len(stored)):
+            assert_holds(now[key], stored[key])
+    else:
+        assert now == stored
+
+
 @pytest.mark.parametrize("path", sorted(Path(__file__).with_name("records").glob("*.json")), ids=lambda path: path.stem)
 def test_records_of_released_formats_open_and_can_be_rerun(path):
     stored = Record.from_json(path.read_text(encoding="utf-8"))
+    assert_holds(json.loads(stored.to_json()), json.loads(path.read_text(encoding="utf-8")))
+    assert "<table>" in pages.render(None, "result/all.html", record=stored, whole=stored, **SHARED).body.decode()
     again = analysis.analyse(stored.spec, stored.prepared).result
     assert [row.log_bf_u for row in again.rows] == pytest.approx(
         [row.log_bf_u for row in stored.result.rows], abs=0.005

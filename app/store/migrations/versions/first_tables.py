@@ -28,4 +28,5 @@ def upgrade() -> None:
         sa.Column("based_on", sa.String(32), sa.ForeignKey("analyses.id")),
         sa.Column("form", sa.Text, nullable=False),
         sa.Column("record", sa.Text),
+        sa.Column("run", sa.Text),
     )

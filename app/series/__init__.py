@@ -1,0 +1,1 @@
+"""Evidence over time: combined studies, what-if curves, plans and registrations."""
