@@ -38,12 +38,12 @@ def analyse(spec: Spec, prepared: Prepared) -> Record:
         result = single.conclude(spec, samples(spec, prepared), reading, start)
     else:
         result = _conclude(spec, model, reading, start)
-    if prepared.registration:
-        found = registration.compare(prepared.registration, spec, result, model.vocabulary, reading)
-        result = replace(
-            result, registration=found, others=[replace(each, registration=found) for each in result.others]
-        )
-    return Record(spec.public(), prepared.summary, result)
+    earlier = prepared.registration
+    found = registration.compare(earlier, spec, result, model.vocabulary, reading) if earlier else None
+    first, *others = (
+        replace(each, steps=prepared.steps, data_notes=prepared.notes, registration=found) for each in result.parts
+    )
+    return Record(spec.public(), prepared.summary, replace(first, others=others))
 
 
 def _conclude(spec: Spec, model: Model, reading: Reading, start: float) -> Result:
@@ -56,7 +56,7 @@ def _conclude(spec: Spec, model: Model, reading: Reading, start: float) -> Resul
         **vars(replace(findings, notes=notes, precise=findings.precise and not unsettled)),
         excluded=linear.summary.excluded if linear else 0,
         credible_level=spec.credible_level,
-        design=Design(linear.summary.outcomes, linear.summary.factors, linear.summary.covariates) if linear else None,
+        design=Design.of(linear.summary) if linear else None,
         classical=classical(linear, tested) if linear else None,
         advice=advise(linear, reading.hypotheses) if linear else [],
         anova=anova,

@@ -1,6 +1,7 @@
 """From a spec, and a table if it needs one, to the engine's model."""
 
 import time
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from oddsmith.app import priors, sampling
@@ -16,22 +17,32 @@ from oddsmith.engine.models.single import SingleModel
 from oddsmith.engine.models.summary import Cell, Factor, Summary, from_cells, summarise
 
 if TYPE_CHECKING:  # pandas is slow to import, and typed statistics do not need it
-    from oddsmith.app.tables.reader import Table
+    from oddsmith.app.tables.table import Table
 
 T = TypeVar("T")
 
 
 def prepare(model: Kind, table: "Table") -> Prepared:
-    start = time.perf_counter()
-    if isinstance(model, TTest | Correlation):
+    from oddsmith.app.tables import repeated
+
+    start, summary, found = time.perf_counter(), None, []
+    if isinstance(model, Linear):
+        groups = list(map(table.column, model.factors))
+        outcomes, within = repeated.crossed(list(map(table.column, model.outcomes)))
+        numbers = [
+            {own.name: own.numbers() for own in columns} for columns in (outcomes, map(table.column, model.covariates))
+        ]
+        factors = [(Factor(own.name, own.labels[0]), own.labels[1]) for own in groups]
+        summary, names = (
+            replace(summarise(numbers[0], factors, numbers[1]), within=within),
+            [own.name for own in groups],
+        )
+    else:
+        assert isinstance(model, TTest | Correlation)
         found = [sampler(table.rows) for sampler in sampling.samplers(model, table)]
-        return Prepared(None, found, time.perf_counter() - start)
-    assert isinstance(model, Linear)
-    factors = [(Factor(name, table.column(name).labels[0]), table.column(name).labels[1]) for name in model.factors]
-    outcomes, covariates = (
-        {name: table.column(name).numbers() for name in own} for own in (model.outcomes, model.covariates)
-    )
-    return Prepared(summarise(outcomes, factors, covariates), [], time.perf_counter() - start)
+        names = [model.factor] if isinstance(model, TTest) and model.factor else []
+    seconds = time.perf_counter() - start
+    return Prepared(summary, found, seconds, steps=table.steps, notes=repeated.dependence(table, names))
 
 
 def samples(spec: Spec, prepared: Prepared) -> list[Sample]:

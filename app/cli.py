@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from oddsmith.app.settings import Settings
     from oddsmith.app.spec import Spec
     from oddsmith.app.store.store import Store
-    from oddsmith.app.tables.reader import Table
+    from oddsmith.app.tables.table import Table
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -28,7 +28,7 @@ def _parser() -> argparse.ArgumentParser:
     serve.set_defaults(command=_serve)
     run = commands.add_parser("run", help="run one analysis and print the result as JSON")
     run.add_argument("spec", type=Path, metavar="SPEC.json")
-    run.add_argument("--data", type=Path, metavar="FILE", help="the CSV file whose columns the model names")
+    run.add_argument("--data", type=Path, metavar="FILE", help="the file whose columns the model names")
     run.add_argument("--sensitivity", action="store_true", help="add the comparison under other priors")
     run.add_argument("--trajectory", action="store_true", help="add a t test's or correlation's course over the rows")
     run.add_argument(
@@ -79,10 +79,12 @@ def _table(arguments: argparse.Namespace, spec: "Spec") -> "Table | None":
         if arguments.trajectory:
             raise InputError("--trajectory needs rows: give --data FILE.")
         return None
+    from oddsmith.app.tables.doubts import doubts
+    from oddsmith.app.tables.preparing import prepared
     from oddsmith.app.tables.reader import read_table
 
-    table = read_table(arguments.data.read_bytes())
-    sys.stderr.writelines(f"Note: {note}\n" for note in table.notes)
+    table = prepared(read_table(arguments.data.read_bytes(), spec.reading), spec)
+    sys.stderr.writelines(f"Note: {note}\n" for note in table.notes + [doubt.message for doubt in doubts(table)])
     return table
 
 

@@ -1,17 +1,30 @@
-"""Jobs that read an upload. A worker keeps the last table that it read."""
+"""Jobs that read an upload. A worker keeps the last table that it read, as read and as prepared."""
 
-from functools import cache
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, lru_cache
 
 from oddsmith.app import analysis, building, single
-from oddsmith.app.kinds import Kind, Linear
-from oddsmith.app.plots.catalogue import draw
+from oddsmith.app.kinds import Linear
+from oddsmith.app.plots import catalogue
 from oddsmith.app.result import Prepared, Record
-from oddsmith.app.spec import parse_spec
+from oddsmith.app.spec import Spec, parse_spec
 from oddsmith.app.store.store import Store
 from oddsmith.app.tables.description import Description, describe
-from oddsmith.app.tables.reader import Table, read_table
+from oddsmith.app.tables.preparation import Preparation, Reading
+from oddsmith.app.tables.preparing import prepared
+from oddsmith.app.tables.reader import read_table
+from oddsmith.app.tables.table import Table
 
-_tables: dict[str, Table] = {}
+_tables: dict[tuple[str, Reading], Table] = {}
+
+
+@dataclass(frozen=True)
+class Upload:
+    """Where a worker finds a dataset."""
+
+    database_url: str
+    id: str
 
 
 @cache
@@ -19,25 +32,47 @@ def _store(url: str) -> Store:
     return Store(url)
 
 
-def _load(dataset: str, content: bytes) -> Table:
-    _tables.clear()
-    return _tables.setdefault(dataset, read_table(content))
+def _read(dataset: str, reading: Reading, content: Callable[[], bytes]) -> Table:
+    if (dataset, reading) not in _tables:
+        _tables.clear()
+        _prepared.cache_clear()
+        _tables[dataset, reading] = read_table(content(), reading)
+    return _tables[dataset, reading]
 
 
-def inspect(dataset: str, name: str, content: bytes) -> Description:
-    return describe(name, _load(dataset, content))
+@lru_cache(1)
+def _prepared(upload: Upload, text: str) -> Table:
+    preparation = Preparation.model_validate_json(text)
+    return prepared(
+        _read(upload.id, preparation.reading, lambda: _store(upload.database_url).content(upload.id)), preparation
+    )
 
 
-def _table(database_url: str, dataset: str) -> Table:
-    return _tables.get(dataset) or _load(dataset, _store(database_url).content(dataset))
+def _table(upload: Upload, given: Preparation) -> Table:
+    return _prepared(upload, given.preparation.model_dump_json())
 
 
-def prepare(database_url: str, dataset: str, model: Kind) -> Prepared:
-    return building.prepare(model, _table(database_url, dataset))
+def inspect(dataset: str, name: str, content: bytes, reading: Reading) -> Description:
+    preparation = Preparation(reading=reading)
+    return describe(name, prepared(_read(dataset, reading, lambda: content), preparation), preparation)
 
 
-def trajectory(database_url: str, dataset: str, record: Record, part: int) -> single.Trajectory:
-    return single.trajectory(record, part, _table(database_url, dataset))
+def redescribe(upload: Upload, name: str, preparation: Preparation) -> Description:
+    return describe(name, _table(upload, preparation), preparation)
+
+
+def prepare(upload: Upload, spec: Spec) -> Prepared:
+    return building.prepare(spec.model, _table(upload, spec))
+
+
+def trajectory(upload: Upload, record: Record, part: int) -> single.Trajectory:
+    return single.trajectory(record, part, _table(upload, record.spec))
+
+
+def draw_rows(upload: Upload, kind: str, record: Record, part: int) -> bytes:
+    """One of the plots that show rows."""
+    shown = trajectory(upload, record, part) if kind == "trajectory" else _table(upload, record.spec)
+    return catalogue.draw(kind, record.part(part), shown)
 
 
 def warm_up() -> None:
@@ -45,4 +80,4 @@ def warm_up() -> None:
     model = Linear(kind="linear", outcomes=["y"], factors=["g"])
     table = read_table(b"g,y\na,1\na,2\nb,2\nb,4\nc,4\nc,5\n")
     spec = parse_spec({"model": model, "hypotheses": "a < b < c; 2a < b < c - a"})
-    draw("parameters", analysis.analyse(spec, building.prepare(model, table)))
+    catalogue.draw("parameters", analysis.analyse(spec, building.prepare(model, table)))

@@ -17,8 +17,9 @@ def completed(store: Store, spec: Spec, prepared: Prepared) -> Prepared:
     try:
         earlier = store.record(spec.based_on) if spec.based_on else None
         if earlier:
-            if spec.dataset or earlier.spec.freeze or earlier.spec.model.selection != spec.model.selection:
-                raise InputError("An analysis based on another takes no dataset, and must use the same columns.")
+            given, stored = ((own.model.selection, own.preparation) for own in (spec, earlier.spec))
+            if spec.dataset or earlier.spec.freeze or given != stored:
+                raise InputError("An analysis based on another takes no dataset, and the same columns and steps.")
             prepared = earlier.prepared if spec.model.selection else Prepared(linked=earlier.linked)
         if spec.model.links != [HIDDEN] * len(prepared.linked):
             prepared = replace(prepared, linked=[_linked(store, link) for link in spec.model.links])

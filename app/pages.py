@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from oddsmith.app import formatting, priors, verdict
 from oddsmith.app.forms import menu
 from oddsmith.app.kinds import AnovaScales
-from oddsmith.app.plots import catalogue, densities, intervals
+from oddsmith.app.plots import catalogue, densities, intervals, rows
 from oddsmith.app.series import registration
 from oddsmith.app.series.kinds import Planning
 from oddsmith.engine import VERSION
@@ -29,6 +29,8 @@ _templates.filters.update({function.__name__: function for function in formattin
 _templates.globals.update(
     version=VERSION,
     menu=menu,
+    zip=zip,
+    most_points=rows.MOST_POINTS,
     registered_settings=registration.settings,
     default_sizes=Planning.model_fields["sizes"].default,
     priors=priors,

@@ -28,6 +28,19 @@ class Design:
     outcomes: list[str]
     factors: list[Factor]
     covariates: list[str]
+    within: list[Factor]
+
+    @classmethod
+    def of(cls, summary: Summary) -> "Design":
+        return cls(summary.outcomes, summary.factors, summary.covariates, summary.within)
+
+
+@dataclass(frozen=True)
+class StepReport:
+    """A step that prepared the data, and how many rows it removed."""
+
+    text: str
+    removed: int
 
 
 @dataclass(frozen=True)
@@ -54,6 +67,8 @@ class Result(Findings):
     design: Design | None = None
     classical: Classical | None = None
     advice: list[Advice] = field(default_factory=list)
+    steps: list[StepReport] = field(default_factory=list)
+    data_notes: list[str] = field(default_factory=list)
     anova: ModelComparison | None = None
     test: SingleTest | None = None
     others: "list[Result]" = field(default_factory=list)
@@ -99,6 +114,8 @@ class Prepared:
     seconds: float = 0.0
     linked: "list[Record]" = field(default_factory=list)
     registration: Registration | None = None
+    steps: list[StepReport] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -112,7 +129,8 @@ class Record:
 
     @property
     def prepared(self) -> Prepared:
-        return Prepared(self.summary, [part.test.sample for part in self.result.parts if part.test], linked=self.linked)
+        samples, result = [part.test.sample for part in self.result.parts if part.test], self.result
+        return Prepared(self.summary, samples, linked=self.linked, steps=result.steps, notes=result.data_notes)
 
     def part(self, index: int) -> "Record":
         """With only one of its tests."""
@@ -126,7 +144,7 @@ class Record:
     def _stored(self) -> dict[str, Any]:
         summary = self.summary and {
             **vars(self.summary),
-            "factors": [vars(factor) for factor in self.summary.factors],
+            **{name: [vars(factor) for factor in getattr(self.summary, name)] for name in _FACTORS},
             **{name: getattr(self.summary, name).tolist() for name in _ARRAYS},
         }
         parts = {"spec": self.spec.public().model_dump(exclude_none=True), "result": RESULT.dump_python(self.result)}
@@ -139,10 +157,11 @@ class Record:
     @classmethod
     def _restored(cls, stored: dict[str, Any]) -> "Record":
         if summary := stored["summary"]:
-            factors = [Factor(**factor) for factor in summary["factors"]]
-            summary = Summary(**{**summary, "factors": factors, **{name: np.array(summary[name]) for name in _ARRAYS}})
+            factors = {name: [Factor(**factor) for factor in summary[name]] for name in _FACTORS}
+            summary = Summary(**{**summary, **factors, **{name: np.array(summary[name]) for name in _ARRAYS}})
         linked = [cls._restored(each) for each in stored["linked"]]
         return cls(Spec.model_validate(stored["spec"]), summary, RESULT.validate_python(stored["result"]), linked)
 
 
+_FACTORS = ("factors", "within")
 _ARRAYS = ("counts", "means", "scatters")

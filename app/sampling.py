@@ -16,7 +16,7 @@ from oddsmith.engine.models.samples import Sample
 from oddsmith.engine.models.summary import Cell, Factor, from_cells, summarise
 
 if TYPE_CHECKING:  # pandas is slow to import, and typed statistics do not need it
-    from oddsmith.app.tables.reader import Table
+    from oddsmith.app.tables.table import Table
 
 Sampler = Callable[[int], Sample]  # a test's sample among so many of the table's first rows
 

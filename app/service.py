@@ -20,6 +20,7 @@ from oddsmith.app.single import Trajectory
 from oddsmith.app.spec import Spec
 from oddsmith.app.store.store import NotFoundError, Store, new_id
 from oddsmith.app.tables.description import Description
+from oddsmith.app.tables.preparation import Preparation, Reading
 from oddsmith.app.workers import WorkerError, Workers
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.sensitivity import Sensitivity
@@ -64,11 +65,25 @@ class Service:
             self._remembered.popitem(last=False)
         return value
 
-    async def upload(self, name: str, content: bytes) -> tuple[str, Description]:
+    def _upload(self, dataset: str) -> jobs.Upload:
+        return jobs.Upload(self.settings.database_url, dataset)
+
+    async def upload(self, name: str, content: bytes, reading: Reading | None = None) -> tuple[str, Description]:
         key = new_id()
-        description = await self.workers.run(jobs.inspect, key, name, content)
+        description = await self.workers.run(jobs.inspect, key, name, content, reading or Reading())
         await asyncio.to_thread(self.store.add_dataset, key, description, content)
         return key, description
+
+    async def describe(self, dataset: str, preparation: Preparation) -> Description:
+        """Nothing is stored."""
+        name = (await asyncio.to_thread(self.store.description, dataset)).name
+        return await self.workers.run(jobs.redescribe, self._upload(dataset), name, preparation)
+
+    async def change_preparation(self, dataset: str, preparation: Preparation) -> Description:
+        """For all the upload's workspaces. A preparation that fails changes nothing."""
+        description = await self.describe(dataset, preparation)
+        await asyncio.to_thread(self.store.save_description, dataset, description)
+        return description
 
     async def _prepare(self, spec: Spec) -> Prepared:
         async def from_dataset(dataset: str) -> Prepared:
@@ -76,11 +91,12 @@ class Service:
                 await asyncio.to_thread(self.store.description, dataset)
             except NotFoundError as error:
                 raise InputError(str(error)) from None
-            return await self.workers.run(jobs.prepare, self.settings.database_url, dataset, spec.model)
+            return await self.workers.run(jobs.prepare, self._upload(dataset), spec)
 
         prepared = Prepared()
         if spec.dataset and spec.model.selection:
-            prepared = await self._remember((spec.dataset, spec.model.selection), partial(from_dataset, spec.dataset))
+            key = spec.dataset, spec.model.selection, spec.preparation.model_dump_json()
+            prepared = await self._remember(key, partial(from_dataset, spec.dataset))
         return await asyncio.to_thread(lookup.completed, self.store, spec, prepared) if spec.needs_store else prepared
 
     async def preview(self, spec: Spec) -> Preview:
@@ -134,20 +150,18 @@ class Service:
     async def trajectory(self, dataset: str | None, record: Record, part: int) -> Trajectory:
         if dataset is None:
             raise InputError("Following the rows as they come in needs a dataset.")
-        return await self._extras.run(jobs.trajectory, self.settings.database_url, dataset, record, part)
+        return await self._extras.run(jobs.trajectory, self._upload(dataset), record, part)
 
     async def plot(self, kind: str, whole: Record, part: int, dataset: str | None) -> bytes:
         """The plots that show rows are only for callers who have the `dataset`."""
-        record = whole.part(part)
+        record, rows = whole.part(part), dataset if kind in catalogue.OF_ROWS else None
 
         async def draw() -> bytes:
-            if kind == "trajectory":
-                return await self._extras.run(catalogue.draw, kind, record, await self.trajectory(dataset, whole, part))
+            if rows:
+                return await self._extras.run(jobs.draw_rows, self._upload(rows), kind, whole, part)
             check = await self.sensitivity(record) if kind in catalogue.OF_PRIOR_CHECK else None
             return await self._extras.run(catalogue.draw, kind, record, check)
 
         if kind not in catalogue.available(record, dataset is not None):
             raise NotFoundError("This result has no such plot.")
-        return await self._remember(
-            (kind, "plot", catalogue.digest(kind, record), kind == "trajectory" and dataset), draw
-        )
+        return await self._remember((kind, "plot", catalogue.digest(kind, record), rows), draw)

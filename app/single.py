@@ -25,7 +25,7 @@ from oddsmith.engine.models.single import SingleModel
 from oddsmith.engine.probability import line
 
 if TYPE_CHECKING:
-    from oddsmith.app.tables.reader import Table
+    from oddsmith.app.tables.table import Table
 
 _MOST_STEPS = 150
 

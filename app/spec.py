@@ -1,9 +1,9 @@
 """The description of an analysis. The form, the API and the command line all build one."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from oddsmith.app.kinds import (
     AnovaScales,
@@ -15,17 +15,19 @@ from oddsmith.app.kinds import (
     OnCorrelation,
     OnEffect,
     Scale,
-    Strict,
     TTest,
 )
 from oddsmith.app.series.kinds import Freeze, Planning, Studies
+from oddsmith.app.tables.preparation import Preparation
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.comparison import FailSafe
 from oddsmith.engine.evidence.findings import Options
 from oddsmith.engine.models.linear import Method
 
+M = TypeVar("M", bound=BaseModel)
 
-class Spec(Strict):
+
+class Spec(Preparation):
     """`based_on` takes the summary statistics of a stored analysis in place of a `dataset`.
 
     `registration` is the id of a spec that was stored with `freeze`.
@@ -67,6 +69,8 @@ class Spec(Strict):
         self._check_prior()
         if self.freeze and (not self.model.selection or self.dataset or self.based_on or self.registration):
             raise ValueError("A registration names the columns that the data will have, and takes no data yet.")
+        if self.texts and not self.model.selection:
+            raise ValueError("“reading” and “steps” prepare a dataset, and this model has none.")
         if self.registration and isinstance(self.model, Studies | Planning):
             raise ValueError("A registration is for the analysis of one study.")
         if self.anova and not isinstance(self.model, Linear | GroupSummary):
@@ -106,8 +110,12 @@ class Spec(Strict):
 
 
 def parse_spec(given: object) -> Spec:
+    return parse(Spec, given)
+
+
+def parse(kind: type[M], given: object) -> M:
     try:
-        return Spec.model_validate(given)
+        return kind.model_validate(given)
     except ValidationError as error:
         raise InputError(explain(error.errors())) from None
 
@@ -122,9 +130,12 @@ def explain(errors: Sequence[Mapping[str, Any]]) -> str:
         return f"The spec is not valid JSON: {error['ctx']['error']}."
     steps = [step for step in error["loc"] if isinstance(step, int) or (step.isidentifier() and step != "body")]
     steps = steps[2:] if steps[:1] == ["model"] and len(steps) > 2 else steps
+    steps = steps[3:] if steps[:1] == ["steps"] and len(steps) > 3 else steps
     steps = ["the prior's " + str(steps[2])] if steps[:1] == ["prior"] and len(steps) > 2 else steps
     where = ", ".join(f"number {step + 1}" if isinstance(step, int) else step for step in steps)
     message = (
-        "There is no such field" if error["type"] == "extra_forbidden" else message.replace("Input should", "It must")
+        "There is no such field"
+        if error["type"] == "extra_forbidden"
+        else message.replace("Input should", "It must").replace("Field required", "It is missing")
     )
     return f"Check {where or 'the spec'}. {message}."

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from oddsmith.app import pages
 from oddsmith.app.guards import Guards
-from oddsmith.app.routes import api, home, results, workspaces
+from oddsmith.app.routes import api, data, home, results, workspaces
 from oddsmith.app.routes.common import DroppedError
 from oddsmith.app.service import Service, error_body
 from oddsmith.app.settings import Settings
@@ -39,7 +39,7 @@ def create_app(settings: Settings) -> FastAPI:
     app = FastAPI(title="Oddsmith", version=VERSION, lifespan=lifespan, docs_url=None, redoc_url=None)
     app.add_middleware(Guards, upload_megabytes=settings.upload_megabytes)
     app.include_router(api.router)
-    for module in (home, workspaces, results):
+    for module in (home, workspaces, data, results):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
     app.mount("/static", StaticFiles(directory=pages.ROOT / "static"))
@@ -59,8 +59,6 @@ async def _answer_error(request: Request, error: Exception) -> Response:
     if status == 500:
         logging.getLogger("oddsmith").error("A job failed", exc_info=error)
     path = request.url.path
-    if path.startswith("/api/") or path.endswith(".json") or path == "/healthz":
+    if path.startswith("/api/") or path.endswith(".json") or path in ("/healthz", "/upload"):
         return JSONResponse({"error": body}, status)
-    if path == "/upload":
-        return home.page(request, status, body["message"])
     return pages.render(request, "problem.html" if "hx-request" in request.headers else "error.html", status, **body)

@@ -1,5 +1,6 @@
 """Times what users wait for: the live page, the API and the command line, on a small and a large file."""
 
+import io
 import json
 import shutil
 import subprocess
@@ -7,12 +8,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import httpx
 import numpy as np
 import pandas as pd
+import pyreadstat
 from playwright.sync_api import sync_playwright
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -30,6 +33,10 @@ EDIT = """text => new Promise(resolve => {
     editor.value = text;
     editor.dispatchEvent(new Event("input", {bubbles: true}));
 })"""
+# A child starts with its parent's peak, so a small parent starts it.
+PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def make_csv(rows: int) -> bytes:
@@ -108,6 +115,20 @@ def time_page(url: str, data: Path) -> None:
         report("live page: request to result table", times)
 
 
+def time_reading(folder: Path) -> None:
+    """Each in a process of its own, to see its memory."""
+    spec = folder / "spec.json"
+    for name, rows in [("csv", 250_000), ("csv", 500_000), ("csv", 1_000_000), ("sav", 1_000_000), ("xlsx", 100_000)]:
+        table, path = pd.read_csv(io.BytesIO(make_csv(rows))), folder / f"large.{name}"
+        writers = {"csv": partial(table.to_csv, index=False), "xlsx": partial(table.to_excel, index=False)}
+        writers.get(name, partial(pyreadstat.write_sav, table))(path)
+        start = time.perf_counter()
+        done = subprocess.run(
+            [sys.executable, "-c", PEAK, *COMMAND, "run", spec, "--data", path], capture_output=True, check=True
+        )
+        print(f"  {name:5}{rows:10,} rows {time.perf_counter() - start:6.1f} s {int(done.stdout) / 1000:6.0f} MB")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name, Server(folder := Path(name)) as server:
         data, spec = folder / "data.csv", folder / "spec.json"
@@ -120,6 +141,8 @@ def main() -> None:
             clock("command line", lambda _: subprocess.run(command, check=True, capture_output=True), 3)
             if shutil.which("chromium"):
                 time_page(server.url, data)
+        print("The command line's time and peak memory, by format and size")
+        time_reading(folder)
 
 
 if __name__ == "__main__":

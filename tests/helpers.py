@@ -7,6 +7,7 @@ from oddsmith.app import analysis, building
 from oddsmith.app.gallery import FOLDER
 from oddsmith.app.result import Prepared
 from oddsmith.app.spec import parse_spec
+from oddsmith.app.tables.preparing import prepared
 from oddsmith.app.tables.reader import read_table
 
 METHODS = ["fractional", "approximate", "encompassing"]
@@ -32,7 +33,7 @@ def record(model, hypotheses="", data=None, **options):
     if data is None:
         return analysis.analyse(spec, Prepared())
     content = data if isinstance(data, bytes) else data.to_csv(index=False).encode()
-    return analysis.analyse(spec, building.prepare(spec.model, read_table(content)))
+    return analysis.analyse(spec, building.prepare(spec.model, prepared(read_table(content, spec.reading), spec)))
 
 
 def run(*arguments, **options):

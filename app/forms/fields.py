@@ -30,6 +30,13 @@ def to_spec(source: Source) -> Spec:
             if source.is_registration
             else None,
             "model": model,
+            **dict(
+                source.shared.preparation
+                if source.shared
+                else source.description.preparation
+                if source.description
+                else {}
+            ),
             "hypotheses": get("hypotheses"),
             **({"prior": _prior(source, _KINDS[name])} if (name := menu.parameter(source)) else _method(source, model)),
             "anova": _scales(source) if workspace.kind == "anova" or get("anova") else None,

@@ -1,12 +1,12 @@
 """The analyses that a workspace can hold, and how each one's form starts."""
 
-import re
 from dataclasses import dataclass
 
 from oddsmith.app.forms.source import Source
 from oddsmith.app.series.kinds import Studies
 from oddsmith.app.store.store import Form
 from oddsmith.app.tables.description import Description
+from oddsmith.app.tables.repeated import is_id
 
 
 @dataclass(frozen=True)
@@ -94,18 +94,16 @@ def carried_over(source: Source, kind: str) -> Form:
     if kind == "paired" and len(measures) == 2:
         roles[measures[1]] = "second"
     fitting = {name: role for name, role in roles.items() if role in OF_DATA[kind].roles}
-    return opening(kind) | (role_fields(source.description, fitting) if source.description else {})
+    return opening(kind) | role_fields(fitting)
 
 
-def role_fields(description: Description, roles: dict[str, str]) -> Form:
-    return {f"role-{index}": [roles[each.name]] for index, each in enumerate(description.columns) if each.name in roles}
+def role_fields(roles: dict[str, str]) -> Form:
+    return {f"role-{name}": [role] for name, role in roles.items()}
 
 
 def obvious_roles(description: Description) -> dict[str, str]:
     """One measured column and at most one of labels leave nothing to choose."""
-    columns = [
-        each for each in description.columns if not re.fullmatch(r"id|subject|participant|column 1", each.name, re.I)
-    ]
+    columns = [each for each in description.columns if not is_id(each.name) and each.name != "column 1"]
     numbers, texts = ([each for each in columns if each.kind == kind] for kind in ("number", "text"))
     if len(numbers) != 1 or len(texts) > 1 or any(not 2 <= each.distinct <= 20 for each in texts):
         return {}

@@ -8,7 +8,7 @@ from oddsmith.app.tables.description import Description
 from oddsmith.engine.errors import InputError, listed
 
 
-def opening(record: Record, description: Description) -> tuple[str, Form]:
+def opening(record: Record, description: Description, notices: list[str]) -> tuple[str, Form]:
     """The workspace's kind and form. Registered columns that the upload lacks are left for the user to choose."""
     model, form = record.spec.model, fields.from_record(record)
     if not record.spec.freeze:
@@ -28,5 +28,8 @@ def opening(record: Record, description: Description) -> tuple[str, Form]:
         kind, columns = "correlation", {"outcome": model.variables, "covariate": model.controls}
     roles = {name: role for role, names in columns.items() for name in names if name}
     if missing := [f"“{name}”" for name in roles if name not in [column.name for column in description.columns]]:
-        form["notice"] = [f"The registration names {listed(missing)}, which this file lacks. Choose the columns here."]
-    return kind, form | menu.role_fields(description, roles)
+        notices = [
+            *notices,
+            f"The registration names {listed(missing)}, which this file lacks. Choose the columns here.",
+        ]
+    return kind, form | {"notice": notices} | menu.role_fields(roles)

@@ -40,8 +40,8 @@ class Source:
         return round(percent / 100, 10)
 
     def columns(self, role: str) -> list[ColumnDescription]:
-        columns = enumerate(self.description.columns if self.description else [])
-        return [column for index, column in columns if self.get(f"role-{index}") == role]
+        columns = self.description.columns if self.description else []
+        return [column for column in columns if self.get(f"role-{column.name}") == role]
 
     def names(self, role: str) -> list[str]:
         return [column.name for column in self.columns(role)]

@@ -7,12 +7,13 @@ from typing import Any, get_args
 from matplotlib.figure import Figure
 from pydantic_core import to_json
 
-from oddsmith.app.plots import curves, densities, evidence, intervals, priors, series, style
+from oddsmith.app.plots import curves, densities, evidence, intervals, priors, rows, series, style
 from oddsmith.app.result import Record
 from oddsmith.app.series.supposing import what_if
 from oddsmith.engine.evidence.supposing import Vary
 
 OF_PRIOR_CHECK = ("sensitivity", "robustness", "map")
+OF_ROWS = ("trajectory", "points", "residuals")
 _WHAT_IF: dict[str, Vary] = {f"what-if-{vary}": vary for vary in get_args(Vary)}
 
 
@@ -27,6 +28,7 @@ def available(record: Record, with_rows: bool = False) -> list[str]:
         of_hypotheses = ["robustness", *["map"] * (result.test.sample.statistic == "t"), *["trajectory"] * with_rows]
     else:
         kinds, of_hypotheses = ["parameters", "densities", *["contrasts"] * bool(result.contrasts)], ["sensitivity"]
+        kinds += ["points", "residuals"] * with_rows
     return (
         kinds + (["probabilities", *of_hypotheses] if result.hypotheses else []) + list(_WHAT_IF) * result.has_what_if
     )
@@ -36,7 +38,7 @@ def digest(kind: str, record: Record) -> str:
     """Changes only when the plot does, so that a new hypothesis does not redraw the means."""
     spec, result = record.spec, record.result
     inputs: object
-    if kind in (*OF_PRIOR_CHECK, *_WHAT_IF, "trajectory"):
+    if kind in (*OF_PRIOR_CHECK, *_WHAT_IF, *OF_ROWS):
         summary = record.summary and [
             getattr(record.summary, name).tolist() for name in ("counts", "means", "scatters")
         ]
@@ -55,7 +57,7 @@ def digest(kind: str, record: Record) -> str:
 
 
 def draw(kind: str, record: Record, computed: Any = None) -> bytes:
-    """`computed` is the prior check or the trajectory, for the plots of those."""
+    """`computed` is the prior check, the trajectory or the table, for the plots of those."""
     makers: dict[str, Callable[[], Figure]] = {
         "parameters": lambda: intervals.parameters(record.result),
         "contrasts": lambda: intervals.contrasts(record.result),
@@ -67,6 +69,8 @@ def draw(kind: str, record: Record, computed: Any = None) -> bytes:
         "robustness": lambda: curves.robustness(record, computed.by_scale),
         "map": lambda: curves.chart(record, computed.by_location_and_scale),
         "trajectory": lambda: curves.trajectory(computed),
+        "points": lambda: rows.points(record, computed),
+        "residuals": lambda: rows.residuals(record, computed),
         "forest": lambda: series.forest(record.result),
         "cumulative": lambda: series.cumulative(record.result),
         "chances": lambda: series.chances(record),

@@ -11,13 +11,14 @@ from matplotlib.figure import Figure
 from oddsmith.app import formatting
 from oddsmith.app.plots import style
 from oddsmith.app.result import Design, Result
+from oddsmith.engine.arrays import Array
 from oddsmith.engine.evidence.estimation import Estimate
 
 MOST_ROWS = 40
 
 
-def parameters(result: Result) -> Figure:
-    """Means as the design groups them, and under them any slopes."""
+def parameters(result: Result, points: Sequence[Array] = ()) -> Figure:
+    """Means as the design groups them, each with its raw `points` behind it, and under them any slopes."""
     design, caption = result.design, f"with {formatting.percent(result.credible_level)} credible interval"
     count = len(design.outcomes) * math.prod(len(factor.levels) for factor in design.factors) if design else 0
     slopes = result.parameters[count:][:MOST_ROWS]
@@ -26,7 +27,7 @@ def parameters(result: Result) -> Figure:
     figure = style.figure(sum(heights))
     panels = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     if design and has_means:
-        _means(panels[0].subplots(), design, result.parameters[:count], caption)
+        _means(panels[0].subplots(), design, result.parameters[:count], caption, points)
     if slopes:
         axes = panels[-1].subplots()
         _forest(axes, slopes, f"{'Slope' if design else 'Estimate'} {caption}")
@@ -59,10 +60,10 @@ def _forest(axes: Axes, estimates: Sequence[Estimate], label: str) -> None:
     axes.grid(axis="x")
 
 
-def _means(axes: Axes, design: Design, estimates: Sequence[Estimate], caption: str) -> None:
+def _means(axes: Axes, design: Design, estimates: Sequence[Estimate], caption: str, points: Sequence[Array]) -> None:
     """Repeated measures, or else the last factor, go along the axis. The other factors make the lines."""
-    dimensions = [(factor.name, factor.levels) for factor in design.factors]
-    if len(design.outcomes) > 1 or not dimensions:
+    dimensions = [(factor.name, factor.levels) for factor in design.factors + design.within]
+    if not design.within and (len(design.outcomes) > 1 or not dimensions):
         dimensions.append(("", design.outcomes))
     *others, (name, ticks) = dimensions
     lines = [", ".join(levels) for levels in product(*(levels for _, levels in others))]
@@ -71,6 +72,9 @@ def _means(axes: Axes, design: Design, estimates: Sequence[Estimate], caption: s
         own = estimates[line * len(ticks) : (line + 1) * len(ticks)]
         places = np.arange(len(ticks)) + (line - (len(lines) - 1) / 2) * min(0.09, 0.6 / len(lines))
         look = style.series(line)
+        for place, values in zip(places, points[line * len(ticks) :], strict=False):
+            jitter = np.random.default_rng(line).uniform(-1, 1, len(values)) * (0.12 if len(lines) == 1 else 0.03)
+            axes.plot(place + jitter, values, ".", color=look["color"], alpha=0.3, markeredgewidth=0, zorder=1)
         axes.vlines(places, [each.lower for each in own], [each.upper for each in own], color=look["color"])
         handles += axes.plot(places, [each.estimate for each in own], linewidth=0.8 * bool(others), **look)
     crowded = len(ticks) * max(len(style.short(tick, 24)) + 2 for tick in ticks) > 80

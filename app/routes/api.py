@@ -16,6 +16,7 @@ from oddsmith.app.single import Trajectory
 from oddsmith.app.spec import Spec
 from oddsmith.app.store.store import NotFoundError
 from oddsmith.app.tables.description import Description
+from oddsmith.app.tables.preparation import Preparation
 from oddsmith.engine.evidence.sensitivity import Sensitivity
 from oddsmith.engine.evidence.supposing import Vary, WhatIf
 
@@ -83,12 +84,17 @@ async def health() -> JSONResponse:
     return JSONResponse({"status": "ok"})
 
 
-@router.post("/api/datasets", status_code=201, summary="Upload a CSV file as the body", openapi_extra=_FILE_BODY)
+@router.post("/api/datasets", status_code=201, summary="Upload a data file as the body", openapi_extra=_FILE_BODY)
 async def upload(
     request: Request, service: Served, name: Annotated[str, Query(max_length=255)] = "data.csv"
 ) -> DatasetReply:
     key, description = await service.upload(name, await request.body())
     return DatasetReply(id=key, **dict(description))
+
+
+@router.post("/api/datasets/{key}/description", summary="A dataset as another reading and steps leave it. Not stored")
+async def describe(key: str, preparation: Preparation, service: Served) -> Description:
+    return await service.describe(key, preparation)
 
 
 @router.post(

@@ -11,6 +11,7 @@ from oddsmith.app.plots import catalogue
 from oddsmith.app.result import Record
 from oddsmith.app.series import supposing
 from oddsmith.app.service import Service
+from oddsmith.app.store.store import Form
 from oddsmith.app.tables.pasted import typed_number
 
 T = TypeVar("T")
@@ -26,6 +27,11 @@ async def _service(request: Request) -> Service:
 
 
 Served = Annotated[Service, Depends(_service)]
+
+
+async def sent_form(request: Request) -> Form:
+    sent = await request.form(max_fields=20_000)
+    return {name: [str(value).replace("\r\n", "\n") for value in sent.getlist(name)] for name in sent}
 
 
 async def while_wanted(

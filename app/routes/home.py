@@ -10,12 +10,9 @@ from oddsmith.app import gallery, pages
 from oddsmith.app.forms import menu, registered
 from oddsmith.app.routes.common import Served
 from oddsmith.app.store.store import NotFoundError
+from oddsmith.engine.errors import InputError
 
 router = APIRouter()
-
-
-def page(request: Request, status: int = 200, problem: str | None = None) -> Response:
-    return pages.render(request, "home.html", status, examples=gallery.EXAMPLES, problem=problem)
 
 
 def to_workspace(key: str) -> Response:
@@ -24,7 +21,7 @@ def to_workspace(key: str) -> Response:
 
 @router.get("/")
 def home(request: Request) -> Response:
-    return page(request)
+    return pages.render(request, "home.html", examples=gallery.EXAMPLES)
 
 
 @router.get("/docs")
@@ -40,9 +37,14 @@ def icon() -> Response:
 @router.post("/upload")
 async def upload(file: UploadFile, service: Served, registration: Annotated[str, Form()] = "") -> Response:
     dataset, description = await service.upload((file.filename or "data.csv")[:255], await file.read())
-    kind, form = "linear", menu.role_fields(description, menu.obvious_roles(description))
+    kind, form = "linear", menu.role_fields(menu.obvious_roles(description))
     if registration:
-        kind, form = registered.opening(await asyncio.to_thread(service.store.record, registration), description)
+        record, notices = await asyncio.to_thread(service.store.record, registration), []
+        try:
+            description = await service.change_preparation(dataset, record.spec.preparation)
+        except InputError as error:
+            notices = [f"The registered preparation does not fit this file. {error}"]
+        kind, form = registered.opening(record, description, notices)
     return to_workspace(await asyncio.to_thread(service.store.add_workspace, kind, form, dataset, registration or None))
 
 
@@ -58,7 +60,7 @@ async def example(name: str, service: Served) -> Response:
     if (chosen := gallery.EXAMPLES.get(name)) is None:
         raise NotFoundError("There is no such example.")
     content = await asyncio.to_thread((gallery.FOLDER / f"{name}.csv").read_bytes)
-    dataset, description = await service.upload(f"{name}.csv", content)
-    form = menu.role_fields(description, chosen.roles)
+    dataset, _ = await service.upload(f"{name}.csv", content)
+    form = menu.role_fields(chosen.roles)
     form |= {"hypotheses": [chosen.hypotheses], "standardize": ["on" * chosen.standardize]}
     return to_workspace(await asyncio.to_thread(service.store.add_workspace, chosen.kind, form, dataset))

@@ -11,7 +11,14 @@ from fastapi import APIRouter, Request, Response
 from oddsmith.app import pages
 from oddsmith.app.forms import fields, menu
 from oddsmith.app.forms.source import IncompleteError, Source
-from oddsmith.app.routes.common import Served, look_alike_response, plot_response, sensitivity_response, while_wanted
+from oddsmith.app.routes.common import (
+    Served,
+    look_alike_response,
+    plot_response,
+    sensitivity_response,
+    sent_form,
+    while_wanted,
+)
 from oddsmith.app.routes.home import to_workspace
 from oddsmith.app.service import Service
 from oddsmith.app.store.store import NotFoundError, Workspace
@@ -23,22 +30,20 @@ _live: dict[str, Any] = {}  # each workspace's request in progress
 _writer = ThreadPoolExecutor(1)  # one thread, so that an earlier state never overwrites a later one
 
 
-def _source(service: Service, workspace: Workspace) -> Source:
+def source_of(service: Service, workspace: Workspace) -> Source:
     description = service.store.description(workspace.dataset) if workspace.dataset else None
     shared = service.store.record(str(workspace.based_on)) if workspace.kind == "shared" else None
     return Source(workspace, description, shared.spec if shared else None)
 
 
 async def _save(request: Request, service: Service, key: str) -> Source:
-    sent = await request.form(max_fields=10_000)
-    form = {name: [str(value).replace("\r\n", "\n") for value in sent.getlist(name)] for name in sent}
-    workspace = await asyncio.wrap_future(_writer.submit(service.store.save_form, key, form))
-    return await asyncio.to_thread(_source, service, workspace)
+    workspace = await asyncio.wrap_future(_writer.submit(service.store.save_form, key, await sent_form(request)))
+    return await asyncio.to_thread(source_of, service, workspace)
 
 
 @router.get("")
 def page(request: Request, key: str, service: Served) -> Response:
-    response = pages.render(request, "workspace.html", source=_source(service, service.store.workspace(key)))
+    response = pages.render(request, "workspace.html", source=source_of(service, service.store.workspace(key)))
     response.headers["Cache-Control"] = "no-store"  # going back must not show an older form
     return response
 
@@ -46,7 +51,7 @@ def page(request: Request, key: str, service: Served) -> Response:
 @router.post("/as/{kind}")
 def another_analysis(key: str, kind: str, service: Served) -> Response:
     """Each analysis of an upload has a workspace of its own, which keeps what was typed there."""
-    source = _source(service, service.store.workspace(key))
+    source = source_of(service, service.store.workspace(key))
     if kind not in menu.OF_DATA or (dataset := source.workspace.dataset) is None:
         raise NotFoundError("There is no such kind of analysis.")
     earlier = service.store.find_workspace(dataset, kind)
@@ -111,7 +116,7 @@ def _run_state(service: Service, source: Source) -> dict[str, Any]:
 
 @router.get("/run")
 def run_state(request: Request, key: str, service: Served) -> Response:
-    state = _run_state(service, _source(service, service.store.workspace(key)))
+    state = _run_state(service, source_of(service, service.store.workspace(key)))
     return pages.render(request, "run.html", base=f"/w/{key}", **state)
 
 

@@ -26,6 +26,7 @@ _LABELS = {
     "paired_with": "second measures",
     "levels": "compared groups",
     "fail_safe": "entry added in case all are wrong",
+    "steps": "preparation",
     "anova": "ANOVA's scales",
 }
 
@@ -80,6 +81,7 @@ def settings(spec: Spec, levels: dict[str, list[str]]) -> dict[str, str]:
     else:
         found["method"] = spec.method
     found |= spec.model_dump(include={"fraction", "prior_width", "credible_level", "fail_safe"}, exclude_defaults=True)
+    found["steps"] = "; ".join(spec.texts)
     found["anova"] = spec.anova and [f"{name} {scale:g}" for name, scale in spec.anova]
     found["prior_weights"] = sorted(f"{name} {weight:g}" for name, weight in spec.prior_weights.items() if weight != 1)
     return {

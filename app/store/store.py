@@ -92,6 +92,9 @@ class Store:
     def description(self, key: str) -> Description:
         return Description.model_validate_json(self._read(datasets, key, "description").description)
 
+    def save_description(self, key: str, description: Description) -> None:
+        self._write(datasets.update().where(datasets.c.id == key).values(description=description.model_dump_json()))
+
     def uploaded(self, key: str) -> datetime:
         created: datetime = self._read(datasets, key, "created").created
         return created

@@ -9,6 +9,7 @@ from typing import Literal
 from oddsmith.engine.hypotheses.grammar import MINUS
 
 Mark = Literal[".", ","]
+MARKS: tuple[Mark, ...] = (".", ",")
 
 BLANKS = frozenset({"", ".", "-", "#N/A", "#DIV/0!", "#NULL!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NV"})
 _MISSING_WORDS = frozenset({"na", "n/a", "nan", "null", "<na>", "n.a."})

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from oddsmith.app.tables import cells
+from oddsmith.app.tables.preparation import Reading
 from oddsmith.engine.errors import InputError
 
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 1_000_000
@@ -51,24 +52,27 @@ def find_separator(text: str) -> str:
     return " " if agreement[best] < 0.5 and agreement[" "] > 0.9 else best
 
 
-def find_layout(text: str) -> Layout:
+def find_layout(text: str, reading: Reading) -> Layout:
     sample = text[:_SAMPLE_CHARACTERS]
-    separator = find_separator(sample)
+    separator = reading.separator or find_separator(sample)
     rows = split_rows(sample, separator, _SAMPLE_ROWS)
     if not any(map(any, rows)):
         raise InputError("The file is empty.")
-    header = _header_row(rows)
+    header = reading.header_row - 1 if reading.header_row else _header_row(rows)
+    if header >= len(rows) or (reading.first_row or header + 2) < header + 2:
+        raise InputError("The row with the names must be in the file, and above the first row of data.")
     names, body = rows[header], rows[header + 1 :]
     numeric = [index for index in range(len(names)) if _mostly_numbers(_column(body, index))]
     others = [index for index, name in enumerate(names) if name and index not in numeric]
     numbered = numeric and all(cells.is_number(names[index]) or cells.is_missing(names[index]) for index in numeric)
     if (
         numbered
+        and not reading.header_row
         and any(names[index] for index in numeric)
         and (not others or any(names[index] in _column(body, index) for index in others))
     ):
         raise InputError(f"Row {header + 1} holds values, not names. Add a first row that names each column.")
-    first = header + 1 + _label_rows(body, numeric)
+    first = reading.first_row - 1 if reading.first_row else header + 1 + _label_rows(body, numeric)
     marks = cells.proven_marks(cell for index in numeric for cell in _column(rows[first:], index))
     return Layout(separator, names, header, first, max(map(len, rows[header:])), marks)
 

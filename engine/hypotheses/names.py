@@ -87,9 +87,9 @@ class Vocabulary:
         return quoted(next(fitting, part.spellings[-1]))
 
     def families(self) -> dict[str, list[str]]:
-        """The labels of each family's parts."""
+        """The labels of each family's parts that names show."""
         found: dict[str, list[str]] = {}
-        for part in self._members:
+        for part in dict.fromkeys(part for parameter in self._parameters for part in parameter.shown):
             found.setdefault(part.family, []).append(self.label(part))
         return found
 

@@ -1,5 +1,6 @@
 """The linear model's parameters by name, and its main effects and interactions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations, product
 
@@ -7,29 +8,29 @@ import numpy as np
 
 from oddsmith.engine.arrays import Array, kronecker
 from oddsmith.engine.hypotheses.names import Parameter, Part, Vocabulary
-from oddsmith.engine.models.summary import Summary
+from oddsmith.engine.models.summary import Factor, Summary
+
+
+def _crossed(factors: list[Factor]) -> list[tuple[Part, ...]]:
+    return list(
+        product(*([Part(f"factor {own.name}", (level, own.name + level)) for level in own.levels] for own in factors))
+    )
 
 
 def vocabulary(summary: Summary, separate_slopes: bool) -> Vocabulary:
-    """Names in the order of B, row by row."""
-    levels = [
-        [Part(f"factor {factor.name}", (level, factor.name + level)) for level in factor.levels]
-        for factor in summary.factors
-    ]
-    cells = list(product(*levels))
+    """Names in the order of B, row by row. An outcome with within levels is shown by those."""
+    cells = _crossed(summary.factors)
     slopes = [Part("term", (name, f"slope of {name}"), required=True) for name in summary.covariates]
-    outcomes = [Part("outcome", (name, f"outcome {name}")) for name in summary.outcomes]
     constant = () if summary.factors else (Part("term", ("intercept", "(Intercept)")),)
     terms = [Parameter(constant) if slopes and constant else Parameter(cell, constant) for cell in cells]
     terms += [Parameter((*cell, slope)) for cell in (cells if separate_slopes else [()]) for slope in slopes]
+    columns = [(Part("outcome", (name, f"outcome {name}")),) for name in summary.outcomes]
+    if summary.within:
+        outcomes = list(map(Parameter, _crossed(summary.within), columns))
+    else:
+        outcomes = [Parameter((), own) if len(columns) == 1 and terms[0].shown else Parameter(own) for own in columns]
     return Vocabulary(
-        [
-            Parameter(term.shown, (*term.implied, outcome))
-            if term.shown and len(outcomes) == 1
-            else Parameter((*term.shown, outcome), term.implied)
-            for term in terms
-            for outcome in outcomes
-        ]
+        [Parameter(term.shown + own.shown, term.implied + own.implied) for term in terms for own in outcomes]
     )
 
 
@@ -42,16 +43,23 @@ class Effect:
     right: Array
 
 
+def crossings(factors: list[Factor], rows: Callable[[int, bool], Array]) -> dict[tuple[str, ...], Array]:
+    """For each set of factors, the empty one first, the product of their contrasts and the other factors' means."""
+    varying = [factor for factor in factors if len(factor.levels) > 1]
+    return {
+        tuple(factor.name for factor in chosen): kronecker(rows(len(own.levels), own in chosen) for own in varying)
+        for size in range(len(varying) + 1)
+        for chosen in combinations(varying, size)
+    }
+
+
 def effects(summary: Summary, separate_slopes: bool) -> list[Effect]:
-    """Effects on unweighted means. Several outcomes are taken jointly, and also as the levels of a within factor."""
+    """Effects on unweighted means. Several outcomes are taken jointly, and also as the levels of within factors."""
     cells, count, outcomes = len(summary.counts), len(summary.covariates), len(summary.outcomes)
     slopes = count * (cells if separate_slopes else 1)
-    crossed = [factor for factor in summary.factors if len(factor.levels) > 1]
-    between: dict[tuple[str, ...], Array] = {}
-    for size in range(len(crossed) + 1):
-        for chosen in combinations(crossed, size):
-            parts = [_levels(len(factor.levels), factor in chosen) for factor in crossed]
-            between[tuple(factor.name for factor in chosen)] = kronecker(parts)
+    between, within = (
+        crossings(own, _levels) for own in (summary.factors, summary.within or [Factor("outcome", summary.outcomes)])
+    )
     terms = [(names, np.pad(rows, ((0, 0), (0, slopes)))) for names, rows in between.items()]
     for name, unit in zip(summary.covariates, np.eye(count), strict=True):
         for names, rows in between.items() if separate_slopes else [((), np.ones((1, 1)))]:
@@ -63,8 +71,7 @@ def effects(summary: Summary, separate_slopes: bool) -> list[Effect]:
             found.append(Effect(label + (", on any outcome" if outcomes > 1 else ""), left, np.eye(outcomes)))
         if names and outcomes > 1:
             found.append(Effect(f"{label}, on the outcomes' mean", left, _levels(outcomes, False)))
-        if outcomes > 1:
-            found.append(Effect(" × ".join([*names, "outcome"]), left, _levels(outcomes, True)))
+        found += [Effect(" × ".join(names + own), left, right) for own, right in within.items() if own]
     return found
 
 

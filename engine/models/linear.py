@@ -73,6 +73,13 @@ class LinearModel:
         values = self.fit.coefficients.ravel()
         return values if self.mapping is None else self.mapping @ values
 
+    def slopes(self, coefficients: Array) -> Array:
+        """Those of a B, as (cells, covariates, outcomes)."""
+        cells, shape = len(self.summary.counts), (len(self.summary.covariates), len(self.summary.outcomes))
+        return np.broadcast_to(
+            coefficients[cells:].reshape(cells if self.separate_slopes else 1, *shape), (cells, *shape)
+        )
+
     def effects(self) -> dict[str, Region]:
         found = {}
         for effect in design.effects(self.summary, self.separate_slopes):

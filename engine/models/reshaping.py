@@ -15,7 +15,7 @@ from oddsmith.engine.models.summary import Summary
 def design_key(summary: Summary) -> object:
     """The same for summaries that can be pooled."""
     factors = {factor.name: set(factor.levels) for factor in summary.factors}
-    return set(summary.outcomes), set(summary.covariates), factors
+    return set(summary.outcomes), set(summary.covariates), factors, [factor.name for factor in summary.within]
 
 
 def pooled(summaries: Sequence[Summary], like: Summary) -> Summary:
@@ -55,12 +55,7 @@ def changed(model: LinearModel, change: Array, spread: float) -> Summary:
     """With `change` added to B, and the residuals multiplied by `spread`."""
     summary = model.summary
     cells, count, outcomes = len(summary.counts), len(summary.covariates), len(summary.outcomes)
-    slopes, more = (
-        np.broadcast_to(
-            own[cells:].reshape(cells if model.separate_slopes else 1, count, outcomes), (cells, count, outcomes)
-        )
-        for own in (model.fit.coefficients, change)
-    )
+    slopes, more = model.slopes(model.fit.coefficients), model.slopes(change)
     means, mapping = summary.means.copy(), np.tile(np.eye(count + outcomes), (cells, 1, 1))
     means[:, count:] += change[:cells] + np.einsum("cx,cxy->cy", (summary.means - summary.grand_means)[:, :count], more)
     mapping[:, :count, count:] = (1 - spread) * slopes + more

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
@@ -21,7 +21,10 @@ class Factor:
 
 @dataclass(frozen=True)
 class Summary:
-    """Cells are in the order of the crossed factors, the last fastest. Variables are covariates, then outcomes."""
+    """Cells are in the order of the crossed factors, the last fastest. Variables are covariates, then outcomes.
+
+    Where the outcomes are the cells of several `within` factors, they are in the same kind of order.
+    """
 
     outcomes: list[str]
     factors: list[Factor]
@@ -30,6 +33,7 @@ class Summary:
     means: Array
     scatters: Array
     excluded: int = 0
+    within: list[Factor] = field(default_factory=list)
 
     @property
     def n(self) -> int:

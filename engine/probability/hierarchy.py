@@ -20,7 +20,7 @@ _MOST_ENTRIES = 2_000_000  # of the matrices factored at once
 class Stratum:
     """Responses with one design, each of `rows` independent values, and their least-squares fit.
 
-    `owners` has each coefficient's term. The errors' variance is (1 + `repeats` g) σ², with the last g.
+    `owners` has each coefficient's term. The errors' variance is (1 + `repeats` g) σ², with the g of `random`.
     """
 
     estimates: Array
@@ -29,6 +29,7 @@ class Stratum:
     rows: int
     owners: list[int]
     repeats: int = 0
+    random: int = 0
 
     @cached_property
     def _log_volume(self) -> float:
@@ -37,7 +38,7 @@ class Stratum:
     def evaluate(self, g: Array) -> tuple[Array, Array]:
         """For each column of g, the log determinant of the responses' covariance and their sum of squares in it."""
         (size, copies), count = self.estimates.shape, g.shape[1]
-        noise = 1 + self.repeats * g[-1] if self.repeats else np.ones(count)
+        noise = 1 + self.repeats * g[self.random] if self.repeats else np.ones(count)
         # The factor of the covariance, bordered by the estimates, holds them whitened.
         bordered, diagonal = np.zeros((count, size + copies, size + copies)), np.arange(size + copies)
         bordered[:, :size, :size] = noise[:, None, None] * self.inverse
@@ -87,12 +88,13 @@ class Hierarchy:
         variance = self.residual / ((plain.rows - len(plain.owners)) * plain.estimates.shape[1])
         for stratum in self.strata:
             copies, spare = stratum.estimates.shape[1], stratum.rows - len(stratum.owners)
-            level = max(stratum.residual / variance / spare, 1) if stratum.repeats else 1
+            level = max(stratum.residual / variance / spare / copies, 1) if stratum.repeats else 1
             np.add.at(sizes, stratum.owners, copies)
             np.add.at(signal, stratum.owners, (stratum.estimates**2).sum(axis=1) / variance)
             np.add.at(noise, stratum.owners, copies * level * stratum.inverse.diagonal())
             if stratum.repeats:
-                sizes[-1], signal[-1], noise[-1] = spare, spare * level / stratum.repeats, spare / stratum.repeats
+                own, share = stratum.random, copies * spare / stratum.repeats
+                sizes[own], signal[own], noise[own] = copies * spare, share * level, share
         squares = self.scales**2
         likely = np.log((squares + np.maximum(signal - noise, 0)) / (sizes + 1))
         highest = np.log(squares + signal.sum() + noise) + 2 + 2 * NEGLIGIBLE / (sizes + 1)

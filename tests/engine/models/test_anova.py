@@ -102,6 +102,16 @@ def test_bayes_factor_package(name):
         assert found[terms].log_bf == pytest.approx(log, abs=slack), terms
 
 
+def test_two_repeated_factors_get_random_slopes():
+    """BayesFactor's lmBF, as above, with id + id:A + id:B in every model."""
+    levels = {"age8": ["a1", "b1"], "age10": ["a1", "b2"], "age12": ["a2", "b1"], "age14": ["a2", "b2"]}
+    steps = [{"step": "within", "factors": ["A", "B"], "columns": levels}]
+    found = by_terms(run(linear(AGES), data=example("orthodont"), anova={}, steps=steps).anova)
+    assert [found[terms].log_bf for terms in ("A", "A + B", "A + B + A × B")] == pytest.approx(
+        [15.084412, 19.152557, 18.389341], abs=3 * 0.0116
+    )
+
+
 def test_two_groups_are_the_default_t_test():
     result = run(groups([0, 0.8], [14, 23]), anova={})
     t = math.sqrt(result.classical.f_tests[0].f)

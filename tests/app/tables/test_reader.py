@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from oddsmith.app.tables.doubts import doubts
 from oddsmith.app.tables.reader import read_table
 from oddsmith.engine.errors import InputError
 
@@ -80,7 +81,7 @@ def test_numbers(text, expected):
         (b"g,y\n", "no data"),
         (b" \n", "empty"),
         (b"", "empty"),
-        (b"PK\x03\x04 a workbook", "Save it as"),
+        (b"PK\x03\x04 a workbook", "damaged"),
         (bytes(range(256)), "Save it as"),
     ],
 )
@@ -97,7 +98,8 @@ def test_na_is_a_group_unless_the_numbers_use_it_for_missing():
 
 
 def test_doubtful_values_are_pointed_out():
-    notes = " ".join(read_table(b"g,y,y\nControl,1,1\ncontrol,2,1\nb,3,1\nb,-99,1").notes)
+    table = read_table(b"g,y,y\nControl,1,1\ncontrol,2,1\nb,3,1\nb,-99,1")
+    notes = " ".join(table.notes + [doubt.message for doubt in doubts(table)])
     assert "“Control” and “control” are separate groups" in notes
     assert "-99 in “y” counts as a value" in notes
     assert "Two columns are called “y”" in notes
