@@ -59,5 +59,15 @@ def t_test(t, *n):
     return {"kind": "t_test", "t": t, "n": list(n)}
 
 
+def proportions(*trials, **options):
+    cells = [{"name": chr(97 + at), "successes": successes, "n": n} for at, (successes, n) in enumerate(trials)]
+    return {"kind": "proportions", "groups": cells, **options}
+
+
+def contingency(counts, about="rows", **options):
+    names = {"rows": list("abcd")[: len(counts)] if counts[1:] else [], "columns": list("xyzw")[: len(counts[0])]}
+    return {"kind": "table", **names, "counts": counts, "about": about, **options}
+
+
 def correlation(r, n, **options):
     return {"kind": "correlation", "r": r, "n": n, **options}

@@ -2,21 +2,19 @@
 
 import math
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import numpy as np
 
-from oddsmith.engine.errors import InputError, Place, listed
+from oddsmith.engine.errors import listed
 from oddsmith.engine.evidence.comparison import FAIL_SAFE_NAMES, weigh
 from oddsmith.engine.evidence.findings import prior_centre
 from oddsmith.engine.hypotheses.reading import Reading
-from oddsmith.engine.models.samples import LARGEST_T
 from oddsmith.engine.models.single import SingleModel
 from oddsmith.engine.probability import line
 from oddsmith.engine.probability.region import Region
 
 _ZERO, _POSITIVE = (Region(np.ones((1, 1)), np.zeros(1), equalities) for equalities in (1, 0))
-_FINEST = 1e-12  # the least gap between two bounds
 
 
 @dataclass(frozen=True)
@@ -40,21 +38,6 @@ def direction(model: SingleModel, reading: Reading) -> Direction:
     logs = -null.log, plus.log - null.log, minus.log - null.log, plus.log - minus.log
     error = null.error + plus.error + minus.error
     return Direction(*logs, error, math.exp(before.inside.log), math.exp(after.inside.log))
-
-
-def check_bounds(model: SingleModel, reading: Reading, text: str) -> None:
-    """Refuse a hypothesis that the parameter's range makes impossible or certain."""
-    name, limit = model.prior.parameter, model.prior.limit
-    for hypothesis in reading.hypotheses:
-        (lower, upper), place = line.interval(hypothesis.region), Place.of(text, *hypothesis.constraints[0].span)
-        if lower >= limit or upper <= -limit or (lower <= -limit and upper >= limit):
-            what = "is always true" if lower <= -limit and upper >= limit else "can never hold"
-            raise InputError(f"“{hypothesis.text}” {what}, because {name} lies between −1 and 1.", place)
-        if any(LARGEST_T < abs(bound) < math.inf for bound in (lower, upper)):
-            raise InputError(f"“{hypothesis.text}” has a bound beyond a million. {name} is standardized.", place)
-    for lower, upper in pairwise(model.ends([hypothesis.region for hypothesis in reading.hypotheses])):
-        if upper - lower < _FINEST * min(max(abs(lower), 1), LARGEST_T):
-            raise InputError(f"The bounds {lower!r} and {upper!r} are too close to tell apart. Make them the same.")
 
 
 def rest(model: SingleModel, reading: Reading) -> tuple[str, str]:

@@ -144,7 +144,11 @@ def from_rows(n: int, rows: list[HypothesisResult], options: Options, other_erro
 
 def averages(vocabulary: Vocabulary, reading: Reading) -> dict[str, list[str]]:
     """The typed names that stand for a mean, with the parameters in it."""
-    return {name: [vocabulary.names[index] for index in form.terms] for name, form in reading.averages.items()}
+    return {
+        name: [vocabulary.names[index] for index in form.terms]
+        for name, form in reading.averages.items()
+        if not form.constant
+    }
 
 
 def compare(model: Model, reading: Reading, options: Options) -> list[HypothesisResult]:

@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -60,10 +60,10 @@ def _normal(text: str) -> str:
 
 
 class Vocabulary:
-    """The parameters in the order of θ."""
+    """The parameters in the order of θ. Those that are `derived` from the others stand for that form."""
 
-    def __init__(self, parameters: Sequence[Parameter]) -> None:
-        self._parameters = parameters
+    def __init__(self, parameters: Sequence[Parameter], derived: Mapping[int, Form] | None = None) -> None:
+        self._parameters, self._derived = parameters, derived or {}
         self._members: dict[Part, set[int]] = {}
         for index, parameter in enumerate(parameters):
             for part in parameter.shown + parameter.implied:
@@ -111,7 +111,10 @@ class Vocabulary:
         if len(readings) > 1:
             meanings = [":".join(map(self.label, parts)) for parts in readings.values()]
             raise InputError(f"“{word}” is ambiguous. Write {listed(meanings, 'or')}.")
-        return mean_of(next(iter(readings)))
+        form = mean_of(next(iter(readings)))
+        for index in self._derived.keys() & form.terms.keys():
+            form = form.plus(self._derived[index].plus(Form({index: 1}), -1), form.terms[index])
+        return form
 
     def _pieces(self, text: str) -> list[str]:
         """BFpack writes x:y as x_on_y."""

@@ -9,9 +9,10 @@ import numpy as np
 from oddsmith.engine.arrays import Array, kronecker
 from oddsmith.engine.hypotheses.names import Parameter, Part, Vocabulary
 from oddsmith.engine.models.summary import Factor, Summary
+from oddsmith.engine.probability.region import Region
 
 
-def _crossed(factors: list[Factor]) -> list[tuple[Part, ...]]:
+def cell_parts(factors: list[Factor]) -> list[tuple[Part, ...]]:
     return list(
         product(*([Part(f"factor {own.name}", (level, own.name + level)) for level in own.levels] for own in factors))
     )
@@ -19,14 +20,14 @@ def _crossed(factors: list[Factor]) -> list[tuple[Part, ...]]:
 
 def vocabulary(summary: Summary, separate_slopes: bool) -> Vocabulary:
     """Names in the order of B, row by row. An outcome with within levels is shown by those."""
-    cells = _crossed(summary.factors)
+    cells = cell_parts(summary.factors)
     slopes = [Part("term", (name, f"slope of {name}"), required=True) for name in summary.covariates]
     constant = () if summary.factors else (Part("term", ("intercept", "(Intercept)")),)
     terms = [Parameter(constant) if slopes and constant else Parameter(cell, constant) for cell in cells]
     terms += [Parameter((*cell, slope)) for cell in (cells if separate_slopes else [()]) for slope in slopes]
     columns = [(Part("outcome", (name, f"outcome {name}")),) for name in summary.outcomes]
     if summary.within:
-        outcomes = list(map(Parameter, _crossed(summary.within), columns))
+        outcomes = list(map(Parameter, cell_parts(summary.within), columns))
     else:
         outcomes = [Parameter((), own) if len(columns) == 1 and terms[0].shown else Parameter(own) for own in columns]
     return Vocabulary(
@@ -73,6 +74,12 @@ def effects(summary: Summary, separate_slopes: bool) -> list[Effect]:
             found.append(Effect(f"{label}, on the outcomes' mean", left, _levels(outcomes, False)))
         found += [Effect(" × ".join(names + own), left, right) for own, right in within.items() if own]
     return found
+
+
+def absences(summary: Summary, separate_slopes: bool) -> dict[str, Region]:
+    """For each effect, the equalities that say it is absent."""
+    rows = {effect.name: np.kron(effect.left, effect.right) for effect in effects(summary, separate_slopes)}
+    return {name: Region(own, np.zeros(len(own)), len(own)) for name, own in rows.items()}
 
 
 def _levels(count: int, compared: bool) -> Array:

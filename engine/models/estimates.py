@@ -9,7 +9,9 @@ from oddsmith.engine.arrays import Array
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.hypotheses.centre import Centre
 from oddsmith.engine.hypotheses.names import Parameter, Part, Vocabulary
+from oddsmith.engine.models import design
 from oddsmith.engine.models.model import POSTERIOR_STREAM, PRIOR_STREAM
+from oddsmith.engine.models.summary import Summary
 from oddsmith.engine.probability.distribution import Distribution, Posterior
 from oddsmith.engine.probability.families import student
 from oddsmith.engine.probability.region import Region
@@ -18,11 +20,14 @@ from oddsmith.engine.probability.routes import LinearDistribution
 
 @dataclass(frozen=True)
 class EstimatesModel:
+    """With a `design`, they are its cells' parameters and its slopes, and are named as in a linear model."""
+
     names: list[str]
     values: list[float]
     covariance: list[list[float]]
     n: int
     fraction: float = 1.0
+    design: Summary | None = None
 
     def __post_init__(self) -> None:
         size = len(self.names)
@@ -53,6 +58,8 @@ class EstimatesModel:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         """A name such as a:b has two parts, but no part alone stands for an average."""
+        if self.design:
+            return design.vocabulary(self.design, separate_slopes=False)
         pieces = [name.split(":") for name in self.names]
         plain = all(all(own) and len(set(own)) == len(own) for own in pieces)
         if not plain or len(set(map(frozenset, pieces))) < len(pieces):
@@ -69,4 +76,4 @@ class EstimatesModel:
         return LinearDistribution(prior, PRIOR_STREAM), self._posterior
 
     def effects(self) -> dict[str, Region]:
-        return {}
+        return design.absences(self.design, separate_slopes=False) if self.design else {}

@@ -81,11 +81,7 @@ class LinearModel:
         )
 
     def effects(self) -> dict[str, Region]:
-        found = {}
-        for effect in design.effects(self.summary, self.separate_slopes):
-            rows = np.kron(effect.left, effect.right)
-            found[effect.name] = Region(rows, np.zeros(len(rows)), len(rows))
-        return found
+        return design.absences(self.summary, self.separate_slopes)
 
     def distributions(self, centre: Centre, width: float = 1.0) -> tuple[Distribution, Posterior]:
         point = self._raw(centre)

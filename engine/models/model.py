@@ -1,9 +1,12 @@
 """What the comparison rule needs of a model."""
 
-from typing import Protocol
+from collections.abc import Iterator
+from typing import Protocol, runtime_checkable
 
+from oddsmith.engine.errors import InputError, Place
 from oddsmith.engine.hypotheses.centre import Centre
 from oddsmith.engine.hypotheses.names import Vocabulary
+from oddsmith.engine.hypotheses.reading import Hypothesis, Reading, read
 from oddsmith.engine.probability.distribution import Distribution, Posterior
 from oddsmith.engine.probability.region import Region
 
@@ -22,3 +25,19 @@ class Model(Protocol):
 
     def effects(self) -> dict[str, Region]:
         """For each main effect and interaction, the equalities that say it is absent."""
+
+
+@runtime_checkable
+class Limited(Protocol):
+    """A model that cannot weigh every hypothesis."""
+
+    def objections(self, hypothesis: Hypothesis) -> Iterator[str]:
+        """Each completes a sentence that starts with the hypothesis."""
+
+
+def read_for(model: Model, text: str) -> Reading:
+    reading = read(text, model.vocabulary)
+    for hypothesis in reading.hypotheses:
+        for objection in model.objections(hypothesis) if isinstance(model, Limited) else ():
+            raise InputError(f"“{hypothesis.text}” {objection}.", Place.of(text, *hypothesis.constraints[0].span))
+    return reading

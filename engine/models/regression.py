@@ -73,15 +73,15 @@ def check(summary: Summary, separate_slopes: bool) -> None:
             f"and there {'is' if summary.n == 1 else 'are'} {summary.n}."
         )
     pooled = summary.scatters.sum(axis=0)
-    _check_varying(summary, pooled, " within the groups" if cells > 1 else "")
+    check_varying(summary, pooled, " within the groups" if cells > 1 else "")
     if separate_slopes and count:
         for cell, scatter in enumerate(summary.scatters):
-            _check_varying(summary, scatter[:count, :count], f" within {summary.describe(cell)}")
+            check_varying(summary, scatter[:count, :count], f" within {summary.describe(cell)}")
         if (exact := _first_dependent(fit(summary, True).scatter, pooled.diagonal()[count:])) is not None:
             raise InputError(f"The model predicts “{summary.outcomes[exact]}” exactly, so no variance is left.")
 
 
-def _check_varying(summary: Summary, scatter: Array, where: str) -> None:
+def check_varying(summary: Summary, scatter: Array, where: str) -> None:
     variances, names = scatter.diagonal(), [f"“{name}”" for name in summary.variables]
     rounding = summary.n * (4e-16 * np.abs(summary.means).max(axis=0)[: len(scatter)]) ** 2
     if (variances <= rounding).any():

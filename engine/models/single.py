@@ -1,22 +1,28 @@
 """A model with one parameter: a prior on an effect size or a correlation, and its likelihood."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
 from oddsmith.engine.arrays import Array
+from oddsmith.engine.errors import InputError
 from oddsmith.engine.hypotheses.centre import Centre
 from oddsmith.engine.hypotheses.names import Parameter, Part, Vocabulary
+from oddsmith.engine.hypotheses.reading import Hypothesis
 from oddsmith.engine.models.likelihoods import Likelihood
 from oddsmith.engine.models.priors import Prior
+from oddsmith.engine.models.samples import LARGEST_T
 from oddsmith.engine.probability import line
 from oddsmith.engine.probability.line import Line, LinePosterior
 from oddsmith.engine.probability.masses import Mass
 from oddsmith.engine.probability.panels import Panels, integrate
 from oddsmith.engine.probability.region import Region
 
+_FINEST = 1e-12  # the least gap between two bounds
 _REACH = 18  # standard errors beyond which the likelihood is negligible
 
 
@@ -39,11 +45,23 @@ class SingleModel:
     def effects(self) -> dict[str, Region]:
         return {}
 
+    def objections(self, hypothesis: Hypothesis) -> Iterator[str]:
+        (lower, upper), limit = line.interval(hypothesis.region), self.prior.limit
+        if lower >= limit or upper <= -limit or (lower <= -limit and upper >= limit):
+            what = "is always true" if lower <= -limit and upper >= limit else "can never hold"
+            yield f"{what}, because a correlation lies between −1 and 1"
+        if any(LARGEST_T < abs(bound) < math.inf for bound in (lower, upper)):
+            yield "has a bound beyond a million, but the parameter is standardized"
+
     def ends(self, regions: Sequence[Region]) -> list[float]:
         """The parameter's limits, and between them 0 and every bound of an interval."""
         limit = self.prior.limit
         found = {bound for region in regions if not region.equalities for bound in line.bounds(region)}
-        return [-limit, *sorted(bound for bound in found | {0.0} if abs(bound) < limit), limit]
+        ends = [-limit, *sorted(bound for bound in found | {0.0} if abs(bound) < limit), limit]
+        for lower, upper in pairwise(ends):
+            if upper - lower < _FINEST * min(max(abs(lower), 1), LARGEST_T):
+                raise InputError(f"The bounds {lower!r} and {upper!r} are too close to tell apart. Make them the same.")
+        return ends
 
     def integrated(self, prior: Prior, ends: Sequence[float]) -> Panels:
         """Prior times likelihood, between these ends."""

@@ -5,7 +5,7 @@ last correction is the reported error. All sums have positive terms, so small pr
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -26,6 +26,25 @@ _TREE_WORK, _WORK = 2e6, 4e8  # the sampler is good at trees, so they are handed
 
 class _OutOfReachError(Exception):
     """The grid would be too large, or its numbers too small."""
+
+
+def extrapolated(
+    log_probability: Callable[[int], float | None], floor: float, wanted: float = _ACCURACY
+) -> Mass | None:
+    """To zero cell width, from ever finer grids. None where they give out before the error is acceptable."""
+    row: list[float] = []
+    found = None
+    for level, fineness in enumerate(_FINENESS):
+        if (log := log_probability(fineness)) is None:
+            break
+        above, row = row, [log]
+        for back, coarser in enumerate(above[:3], 1):
+            row.append(row[-1] + (row[-1] - coarser) / ((fineness / _FINENESS[level - back]) ** 2 - 1))
+        if level > 1 and (error := abs(row[-1] - row[-2])) < _ACCURACY:
+            found = Mass(row[-1], math.hypot(error, floor))
+            if error < wanted:
+                break
+    return found
 
 
 def independent_orders(family: MatrixT, regions: Sequence[Region]) -> Orders | None:
@@ -91,17 +110,13 @@ class _Integral:
         self._smallest = log_sum(self._nodes.log_weight) + math.log(SMALLEST_REST if rest else 1e-250)
 
     def extrapolated(self) -> Mass:
-        row = [self.rough]
-        for level, fineness in enumerate(_FINENESS[1:], 1):
-            if row[0] < self._smallest:
-                break
-            above, row = row, [log_sum(self._logs(self._nodes, fineness))]
-            for back, coarser in enumerate(above[:3], 1):
-                row.append(row[-1] + (row[-1] - coarser) / ((fineness / _FINENESS[level - back]) ** 2 - 1))
-            error = abs(row[-1] - row[-2])
-            if level > 1 and error < _ACCURACY:
-                return Mass(row[-1], math.hypot(error, self._floor))
-        raise _OutOfReachError
+        def log_probability(fineness: int) -> float | None:
+            log = self.rough if fineness == _FINENESS[0] else log_sum(self._logs(self._nodes, fineness))
+            return log if log >= self._smallest else None
+
+        if (found := extrapolated(log_probability, self._floor)) is None:
+            raise _OutOfReachError
+        return found
 
     def _layout(self, normals: Normals) -> tuple[Array, Array, Array]:
         """Means, deviations and the ends of the grid's stretches, which meet at the constants; a row a normal."""

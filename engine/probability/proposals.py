@@ -11,11 +11,15 @@ from oddsmith.engine.arrays import Array, log_sum
 from oddsmith.engine.probability.conditional import ConditionalDraws
 from oddsmith.engine.probability.draws import Draws, Warp
 from oddsmith.engine.probability.families import MatrixT, Shrunk
+from oddsmith.engine.probability.fitted import FittedDraws
 from oddsmith.engine.probability.points import REPLICATES, TABLE, uniforms
+from oddsmith.engine.probability.products import Product
 from oddsmith.engine.probability.region import Region
 from oddsmith.engine.probability.reweighted import ReweightedDraws
 from oddsmith.engine.probability.rowwise import RowwiseDraws
 from oddsmith.engine.probability.sequential import SequentialDraws
+
+Family = MatrixT | Product
 
 _PILOT_SEED = 1 << 40  # pilot points never enter an estimate
 _LONG = 10  # constraints from which their order is worth a pilot run
@@ -64,8 +68,11 @@ class Proposal:
         return total, float(np.exp(logs - total).sum(axis=1).std(ddof=1)) * math.sqrt(REPLICATES)
 
 
-def _candidates(family: MatrixT, region: Region, watched: Array) -> Iterator[Draws]:
+def _candidates(family: Family, region: Region, watched: Array) -> Iterator[Draws]:
     """The usual one first."""
+    if not isinstance(family, MatrixT):
+        yield FittedDraws(family, region, watched)
+        return
     long = _LONG <= len(region) <= family.mean.size
     if family.is_student:
         yield from (SequentialDraws(family, region, watched, in_order) for in_order in sorted({False, long}))
@@ -83,11 +90,11 @@ def _candidates(family: MatrixT, region: Region, watched: Array) -> Iterator[Dra
         yield ConditionalDraws(family, region, watched)
 
 
-def usual(family: MatrixT, region: Region, watched: Array) -> Proposal:
+def usual(family: Family, region: Region, watched: Array) -> Proposal:
     return Proposal(next(_candidates(family, region, watched)))
 
 
-def best(family: MatrixT, region: Region, watched: Array) -> Proposal:
+def best(family: Family, region: Region, watched: Array) -> Proposal:
     """The least variance for the work. One that finds less mass than another surely did is missing some."""
     proposals = [Proposal(draws) for draws in _candidates(family, region, watched)]
     if len(proposals) == 1:
@@ -99,3 +106,10 @@ def best(family: MatrixT, region: Region, watched: Array) -> Proposal:
             pilots.append((own, *own.pilot()))
     surely = max(log - 4 * error for _, log, error in pilots)
     return min(pilots, key=lambda each: (each[2] + max(surely - each[1], 0)) ** 2 * each[0].cost)[0]
+
+
+def weighted_draws(family: Family, region: Region, watched: Array, seed: int) -> tuple[Array, Array]:
+    """Weights that sum to 1, and the watched contrasts."""
+    logs, values = zip(*best(family, region, watched).batches(0, 4096, seed), strict=True)
+    weights = np.concatenate(logs)
+    return np.exp(weights - log_sum(weights)), np.concatenate(values, axis=1)

@@ -1,6 +1,6 @@
 """Regions of the parameter space, and their geometry."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -35,6 +35,11 @@ class Region:
     @cached_property
     def key(self) -> tuple[bytes, bytes, int]:
         return self.rows.tobytes(), self.values.tobytes(), self.equalities
+
+    @property
+    def plane(self) -> "Region":
+        """The equalities alone."""
+        return Region(self.rows[: self.equalities], self.values[: self.equalities], self.equalities)
 
     @property
     def inequalities(self) -> "Region":
@@ -87,14 +92,16 @@ class Region:
         return unit
 
 
-def cover_everything(regions: Sequence[Region], within: Region | None = None) -> bool:
+def cover_everything(
+    regions: Sequence[Region], within: Region | None = None, is_empty: Callable[[Region], bool] = Region.is_empty
+) -> bool:
     """Whether the regions leave no volume uncovered."""
     if within is None:
-        return len(regions) > 1 and cover_everything(regions, Region.everything(regions[0].rows.shape[1]))
+        return len(regions) > 1 and cover_everything(regions, Region.everything(regions[0].rows.shape[1]), is_empty)
     for index, region in enumerate(regions):
-        if not (within & region).is_empty():
+        if not is_empty(within & region):
             parts = (within & part for part in region.first_failures())
-            return all(part.is_empty() or cover_everything(regions[index + 1 :], part) for part in parts)
+            return all(is_empty(part) or cover_everything(regions[index + 1 :], part, is_empty) for part in parts)
     return False
 
 

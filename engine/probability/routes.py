@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from oddsmith.engine.arrays import Array, log_sum
+from oddsmith.engine.arrays import Array
 from oddsmith.engine.probability import formulas, grid, marginals, proposals, unions
 from oddsmith.engine.probability.blocks import split_block
 from oddsmith.engine.probability.distribution import Marginals
@@ -55,10 +55,8 @@ class LinearDistribution:
         return marginals.students(self._family, rows) or marginals.mixtures(self._routes.components, rows)
 
     def draws(self, region: Region, rows: Array) -> tuple[Array, Array]:
-        draws = proposals.best(self._family, region.on(self._mapped(region.rows)), self._mapped(rows))
-        logs, values = zip(*draws.batches(0, 4096, self._routes.seed), strict=True)
-        weights = np.concatenate(logs)
-        return np.exp(weights - log_sum(weights)), np.concatenate(values, axis=1)
+        region = region.on(self._mapped(region.rows))
+        return proposals.weighted_draws(self._family, region, self._mapped(rows), self._routes.seed)
 
 
 class _Routes:

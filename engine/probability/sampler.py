@@ -8,7 +8,6 @@ import numpy as np
 
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.probability import proposals
-from oddsmith.engine.probability.families import MatrixT
 from oddsmith.engine.probability.masses import TARGET, Mass
 from oddsmith.engine.probability.points import REPLICATES, TABLE
 from oddsmith.engine.probability.region import Region
@@ -21,7 +20,12 @@ class Sampler:
     """Estimates the mass of a region, less what lies in the `avoided` regions, as a share of `total`."""
 
     def __init__(
-        self, family: MatrixT, region: Region, seed: int, avoided: Sequence[Region] = (), total: Mass | None = None
+        self,
+        family: proposals.Family,
+        region: Region,
+        seed: int,
+        avoided: Sequence[Region] = (),
+        total: Mass | None = None,
     ) -> None:
         watched = np.concatenate([region.rows[:0], *(other.rows for other in avoided)])
         self._problem, self._seed, self._total = (family, region, watched), seed, total or Mass(0.0)
