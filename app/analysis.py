@@ -10,6 +10,8 @@ from oddsmith.app.result import Design, Prepared, Record, Result
 from oddsmith.app.series import planning, registration, studies
 from oddsmith.app.series.kinds import Planning, Studies
 from oddsmith.app.spec import Spec
+from oddsmith.app.special.findings import particulars
+from oddsmith.app.special.kinds import Special
 from oddsmith.engine import VERSION
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence import estimation
@@ -21,7 +23,7 @@ from oddsmith.engine.models.advice import advise, single_cases
 from oddsmith.engine.models.anova import Scales
 from oddsmith.engine.models.classical import classical
 from oddsmith.engine.models.linear import LinearModel, Method
-from oddsmith.engine.models.model import Model
+from oddsmith.engine.models.model import Model, read_for
 
 
 def analyse(spec: Spec, prepared: Prepared) -> Record:
@@ -33,28 +35,32 @@ def analyse(spec: Spec, prepared: Prepared) -> Record:
     if spec.freeze:
         return Record(spec.public(), None, registration.freeze(spec))
     model = build_model(spec, prepared)
-    reading = read(spec.hypotheses, model.vocabulary)
+    reading = read_for(model, spec.hypotheses)
     if spec.is_single:
         result = single.conclude(spec, samples(spec, prepared), reading, start)
     else:
-        result = _conclude(spec, model, reading, start)
+        result = _conclude(spec, prepared, model, reading, start)
     earlier = prepared.registration
     found = registration.compare(earlier, spec, result, model.vocabulary, reading) if earlier else None
     first, *others = (
         replace(each, steps=prepared.steps, data_notes=prepared.notes, registration=found) for each in result.parts
     )
-    return Record(spec.public(), prepared.summary, replace(first, others=others))
+    return Record(spec.public(), prepared.summary, replace(first, others=others), fitted=prepared.fitted)
 
 
-def _conclude(spec: Spec, model: Model, reading: Reading, start: float) -> Result:
+def _conclude(spec: Spec, prepared: Prepared, model: Model, reading: Reading, start: float) -> Result:
     findings, linear = find(model, reading, spec.options), model if isinstance(model, LinearModel) else None
     anova = compare_models(linear.summary, Scales(**dict(spec.anova))) if linear and spec.anova else None
     seconds, unsettled = time.perf_counter() - start, budget_notes(anova.largest_error if anova else 0)
     notes = findings.notes + unsettled + (single_cases(linear.summary) if linear else [])
     tested = [(each.name, each.form, bound) for each in estimation.contrasts(reading) for bound in each.bounds or [0.0]]
+    centre = findings.prior_centre if spec.has_method else None
     return Result(
-        **vars(replace(findings, notes=notes, precise=findings.precise and not unsettled)),
-        excluded=linear.summary.excluded if linear else 0,
+        **vars(replace(findings, prior_centre=centre, notes=notes, precise=findings.precise and not unsettled)),
+        excluded=prepared.summary.excluded if prepared.summary else 0,
+        particulars=particulars(spec.model, prepared, model, reading, findings)
+        if isinstance(spec.model, Special)
+        else None,
         credible_level=spec.credible_level,
         design=Design.of(linear.summary) if linear else None,
         classical=classical(linear, tested) if linear else None,
@@ -72,6 +78,8 @@ def check_prior(record: Record) -> Sensitivity:
         raise InputError("There are no hypotheses, so there is no comparison that the prior could change.")
     if record.result.studies:
         raise InputError("Combined studies show other priors side by side. List them as “also_under”.")
+    if not record.has_prior_check:
+        raise InputError("This model has no other priors to try by itself. Change its prior's settings instead.")
     if spec.is_single:
         return single.check_prior(record)
     model = build_model(spec, record.prepared)

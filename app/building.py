@@ -8,6 +8,8 @@ from oddsmith.app import priors, sampling
 from oddsmith.app.kinds import Correlation, Estimates, GroupSummary, Kind, Linear, TTest
 from oddsmith.app.result import Prepared
 from oddsmith.app.spec import Spec
+from oddsmith.app.special import models as special
+from oddsmith.app.special.kinds import Special
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.models.estimates import EstimatesModel
 from oddsmith.engine.models.linear import LinearModel
@@ -25,8 +27,11 @@ T = TypeVar("T")
 def prepare(model: Kind, table: "Table") -> Prepared:
     from oddsmith.app.tables import repeated
 
-    start, summary, found = time.perf_counter(), None, []
-    if isinstance(model, Linear):
+    start, summary, found, fitted = time.perf_counter(), None, [], None
+    if isinstance(model, Special):
+        made, names = special.prepare(model, table), [table.column(name).name for name in model.factors]
+        summary, fitted = made.summary, made.fitted
+    elif isinstance(model, Linear):
         groups = list(map(table.column, model.factors))
         outcomes, within = repeated.crossed(list(map(table.column, model.outcomes)))
         numbers = [
@@ -42,7 +47,7 @@ def prepare(model: Kind, table: "Table") -> Prepared:
         found = [sampler(table.rows) for sampler in sampling.samplers(model, table)]
         names = [model.factor] if isinstance(model, TTest) and model.factor else []
     seconds = time.perf_counter() - start
-    return Prepared(summary, found, seconds, steps=table.steps, notes=repeated.dependence(table, names))
+    return Prepared(summary, found, seconds, steps=table.steps, fitted=fitted, notes=repeated.dependence(table, names))
 
 
 def samples(spec: Spec, prepared: Prepared) -> list[Sample]:
@@ -59,6 +64,8 @@ def build_model(spec: Spec, prepared: Prepared) -> Model:
     given, summary = spec.model, prepared.summary
     if isinstance(given, TTest | Correlation):
         return build_single(spec, samples(spec, prepared)[0])
+    if isinstance(given, Special):
+        return special.build(given, prepared, spec.fraction)
     if isinstance(given, Estimates):
         return EstimatesModel(given.names, given.values, given.covariance, given.n, spec.fraction)
     if isinstance(given, GroupSummary):

@@ -1,6 +1,6 @@
 """The examples on the home page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 FOLDER = Path(__file__).with_name("examples")
@@ -13,11 +13,12 @@ class Example:
     source: str
     roles: dict[str, str]
     hypotheses: str
-    standardize: bool = False
+    fields: dict[str, str] = field(default_factory=dict)
     kind: str = "linear"
+    file: str | None = None
 
 
-# By the name of the data file.
+# By the name of the data file, unless they give another.
 EXAMPLES = {
     "plant_growth": Example(
         "Plant growth",
@@ -55,7 +56,7 @@ EXAMPLES = {
         "Mosteller and Tukey (1977), via R's datasets",
         {"Fertility": "outcome", **dict.fromkeys(["Agriculture", "Education", "Catholic"], "covariate")},
         "Education < Agriculture < 0 < Catholic\nEducation < Agriculture = 0 < Catholic",
-        standardize=True,
+        fields={"standardize": "on"},
     ),
     "sleep": Example(
         "Two sleeping drugs",
@@ -64,5 +65,64 @@ EXAMPLES = {
         {"drug2": "outcome", "drug1": "second"},
         "Null := delta = 0\nPositive := delta > 0\nNegative := delta < 0",
         kind="paired",
+    ),
+    "titanic": Example(
+        "Who survived the Titanic?",
+        "Proportions",
+        "Dawson (1995), via R's datasets",
+        {"survived": "outcome", "class": "factor"},
+        "first > second > third > crew\nfirst > second > third = crew",
+        {"about": "proportions"},
+    ),
+    "titanic_odds": Example(
+        "Class and sex on the Titanic",
+        "Logistic regression",
+        "Dawson (1995), via R's datasets",
+        {"survived": "outcome", "class": "factor", "sex": "factor"},
+        "Class := first > second > third\nBoth := Class & female > male",
+        {"about": "logistic"},
+        file="titanic",
+    ),
+    "hair_and_eyes": Example(
+        "Hair and eye colour",
+        "Contingency table",
+        "Snee (1974), via R's datasets",
+        {"eyes": "outcome", "hair": "factor"},
+        "black:blue < hairbrown:blue < red:blue < blond:blue\nblack:blue < hairbrown:blue = red:blue < blond:blue",
+        {"about": "rows"},
+    ),
+    "housing": Example(
+        "Tenants' satisfaction",
+        "Ordinal regression",
+        "Madsen (1976), via R's MASS",
+        {"satisfaction": "outcome", "influence": "factor"},
+        "low < medium < high\nlow < medium = high",
+        {"about": "ordinal"},
+    ),
+    "warpbreaks": Example(
+        "Breaks in yarn",
+        "Poisson regression",
+        "Tippett (1950), via R's datasets",
+        {"breaks": "outcome", "tension": "factor"},
+        "low > medium > high\nlow > medium = high",
+        {"about": "poisson"},
+    ),
+    "yarn_spread": Example(
+        "Is slack yarn less predictable?",
+        "Variances",
+        "Tippett (1950), via R's datasets",
+        {"breaks": "outcome", "tension": "factor"},
+        "low > medium > high\nlow > medium = high\nlow = medium = high",
+        {"about": "variances"},
+        file="warpbreaks",
+    ),
+    "swiss_correlations": Example(
+        "Schooling and fertility",
+        "Several correlations",
+        "Mosteller and Tukey (1977), via R's datasets",
+        dict.fromkeys(["Fertility", "Examination", "Education"], "outcome"),
+        "Fertility:Education < Fertility:Examination < 0\nFertility:Education = Fertility:Examination < 0",
+        {"about": "correlations"},
+        file="swiss",
     ),
 }

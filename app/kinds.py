@@ -59,7 +59,7 @@ class Linear(Kind):
     def _check(self) -> Self:
         if not self.outcomes:
             raise ValueError("Choose at least one outcome.")
-        _refuse_repeats(self.outcomes + self.factors + self.covariates)
+        refuse_repeats(self.outcomes + self.factors + self.covariates)
         return self
 
 
@@ -84,7 +84,7 @@ class GroupSummary(Kind):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        _refuse_repeats(self.outcomes + self.factors)
+        refuse_repeats(self.outcomes + self.factors)
         return self
 
 
@@ -141,7 +141,7 @@ class TTest(Kind):
             raise ValueError("Choose one second measure for all the first ones, or one for each.")
         if self.levels and (self.factor is None or len(self.levels) != 2 or self.levels[0] == self.levels[1]):
             raise ValueError("Choose two different groups of the factor to compare.")
-        _refuse_repeats([*self.outcomes, *dict.fromkeys(self.paired_with), *filter(None, [self.factor])])
+        refuse_repeats([*self.outcomes, *dict.fromkeys(self.paired_with), *filter(None, [self.factor])])
         return self
 
 
@@ -168,7 +168,7 @@ class Correlation(Kind):
             raise ValueError("A correlation takes either “r” and “n”, or at least two of a dataset's “variables”.")
         if (pairs := math.comb(len(self.variables), 2)) > MOST_TESTS:
             raise ValueError(f"These variables make {pairs} pairs, and at most {MOST_TESTS} can be tested at once.")
-        _refuse_repeats(self.variables + self.controls)
+        refuse_repeats(self.variables + self.controls)
         return self
 
 
@@ -206,6 +206,6 @@ class AnovaScales(Strict):
     covariates: Scale = Scales.covariates
 
 
-def _refuse_repeats(names: list[str]) -> None:
+def refuse_repeats(names: list[str]) -> None:
     if twice := next((name for index, name in enumerate(names) if name in names[:index]), None):
         raise ValueError(f"“{twice}” is chosen twice. A column can have only one role.")

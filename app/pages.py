@@ -8,7 +8,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 
 from oddsmith.app import formatting, priors, verdict
-from oddsmith.app.forms import menu
+from oddsmith.app.forms import menu, special
 from oddsmith.app.kinds import AnovaScales
 from oddsmith.app.plots import catalogue, densities, intervals, rows
 from oddsmith.app.series import registration
@@ -29,6 +29,7 @@ _templates.filters.update({function.__name__: function for function in formattin
 _templates.globals.update(
     version=VERSION,
     menu=menu,
+    special=special,
     zip=zip,
     most_points=rows.MOST_POINTS,
     registered_settings=registration.settings,

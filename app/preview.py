@@ -11,7 +11,7 @@ from oddsmith.app.spec import Spec
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.comparison import FAIL_SAFE_KEY
 from oddsmith.engine.evidence.findings import averages
-from oddsmith.engine.hypotheses.names import Vocabulary
+from oddsmith.engine.hypotheses.names import Vocabulary, split
 from oddsmith.engine.hypotheses.reading import read
 from oddsmith.engine.models.estimates import EstimatesModel
 from oddsmith.engine.models.linear import LinearModel
@@ -41,7 +41,9 @@ class Preview:
 def preview(spec: Spec, prepared: Prepared) -> Preview:
     """Mistakes in the model are raised. Settings for hypotheses that are no longer in the text are dropped."""
     first, vocabulary, chips = _names(spec, prepared)
-    shown = Preview(chips, {} if first.is_single else _presets(vocabulary), {}, {})
+    shown = Preview(
+        chips, {} if first.is_single else _presets(vocabulary, getattr(first.model, "about", first.model.kind)), {}, {}
+    )
     try:
         reading = read(first.hypotheses, vocabulary)
         names = {each.name: [own.text for own in each.constraints] for each in reading.hypotheses}
@@ -82,7 +84,8 @@ def _chips(model: Model) -> list[Chip]:
     names = model.vocabulary.names
     if isinstance(model, EstimatesModel):
         return [Chip(name, None, "estimate", value) for name, value in zip(names, model.values, strict=True)]
-    assert isinstance(model, LinearModel)
+    if not isinstance(model, LinearModel):
+        return list(map(Chip, names))
     summary, values = model.summary, model.estimates
     counts = summary.counts.repeat(len(summary.outcomes)).tolist()
     mean = "M" if not summary.covariates else "adj. M" if summary.factors else "b"
@@ -93,18 +96,35 @@ def _chips(model: Model) -> list[Chip]:
     ]
 
 
-def _presets(vocabulary: Vocabulary) -> dict[str, str]:
+def _presets(vocabulary: Vocabulary, kind: str) -> dict[str, str]:
     """Button labels, and the hypotheses that they write."""
-    families = vocabulary.families()
+    families, relations = vocabulary.families(), {"all equal": " = ", "rising": " < ", "falling": " > "}
+    if kind in ("rows", "cells", "log_odds", "variances", "correlations", "proportions"):
+        return _whole_presets(vocabulary.names, kind, relations)
     slopes = [name for name in families.pop("term", []) if name != "intercept"]
     comparable = {family: names for family, names in families.items() if len(names) > 1}
     presets = {}
     for family, names in comparable.items():
         of = f"{family.removeprefix('factor ')}: " if len(comparable) > 1 or slopes else ""
-        for label, relation in (("all equal", " = "), ("rising", " < "), ("falling", " > ")):
+        for label, relation in relations.items():
             presets[of + label] = relation.join(names)
     if signed := slopes or ([] if presets else vocabulary.names):
         subject = signed[0] if len(signed) == 1 else f"({', '.join(signed)})"
         for label, relation in (("zero", "="), ("positive", ">"), ("negative", "<")):
             presets[("slopes: " if slopes else "") + label] = f"{subject} {relation} 0"
     return presets
+
+
+def _whole_presets(names: list[str], kind: str, relations: dict[str, str]) -> dict[str, str]:
+    """Where a name that averages over a factor would say little, or could not be evaluated."""
+    every = f"({', '.join(names)})" if names[1:] else names[0]
+    if kind in ("correlations", "log_odds"):
+        return {"zero": f"{every} = 0", "positive": f"{every} > 0", "negative": f"{every} < 0"}
+    if kind in ("rows", "cells") and ":" in names[0]:
+        answers: dict[str, list[str]] = {}
+        for name in names:
+            answers.setdefault(split(name)[-1], []).append(name)
+        return {"independent": " & ".join(map(" = ".join, answers.values()))} if kind == "rows" else {}
+    if not names[1:]:
+        return {"one half": f"{every} = 0.5", "above": f"{every} > 0.5", "below": f"{every} < 0.5"}
+    return {label: relation.join(names) for label, relation in relations.items()}

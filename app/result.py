@@ -13,10 +13,13 @@ from oddsmith.app.series.results import PlanResult, Registered, Synthesis
 from oddsmith.app.spec import Spec
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.direction import Direction
+from oddsmith.engine.evidence.estimation import Estimate
 from oddsmith.engine.evidence.findings import Findings, HypothesisResult
 from oddsmith.engine.evidence.inclusion import ModelComparison
 from oddsmith.engine.models.advice import Advice
 from oddsmith.engine.models.classical import Classical
+from oddsmith.engine.models.counts import Independence
+from oddsmith.engine.models.generalized import Fitted
 from oddsmith.engine.models.samples import Sample
 from oddsmith.engine.models.summary import Factor, Summary
 
@@ -41,6 +44,18 @@ class StepReport:
 
     text: str
     removed: int
+
+
+@dataclass(frozen=True)
+class Particulars:
+    """Of a model of other things than means. `ratios` are exp of its slopes and of its contrasts between groups."""
+
+    parameters: str
+    prior: str
+    ratio: str | None = None
+    ratios: list[Estimate] = field(default_factory=list)
+    counts: dict[str, dict[str, int]] = field(default_factory=dict)
+    independence: Independence | None = None
 
 
 @dataclass(frozen=True)
@@ -71,6 +86,7 @@ class Result(Findings):
     data_notes: list[str] = field(default_factory=list)
     anova: ModelComparison | None = None
     test: SingleTest | None = None
+    particulars: Particulars | None = None
     others: "list[Result]" = field(default_factory=list)
     studies: Synthesis | None = None
     plan: PlanResult | None = None
@@ -116,6 +132,7 @@ class Prepared:
     registration: Registration | None = None
     steps: list[StepReport] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    fitted: Fitted | None = None
 
 
 @dataclass(frozen=True)
@@ -126,11 +143,20 @@ class Record:
     summary: Summary | None
     result: Result
     linked: "list[Record]" = field(default_factory=list)
+    fitted: Fitted | None = None
+
+    @property
+    def has_prior_check(self) -> bool:
+        return (
+            bool(self.result.hypotheses) and not self.result.studies and (self.spec.has_method or self.spec.is_single)
+        )
 
     @property
     def prepared(self) -> Prepared:
         samples, result = [part.test.sample for part in self.result.parts if part.test], self.result
-        return Prepared(self.summary, samples, linked=self.linked, steps=result.steps, notes=result.data_notes)
+        return Prepared(
+            self.summary, samples, linked=self.linked, steps=result.steps, notes=result.data_notes, fitted=self.fitted
+        )
 
     def part(self, index: int) -> "Record":
         """With only one of its tests."""
@@ -148,7 +174,12 @@ class Record:
             **{name: getattr(self.summary, name).tolist() for name in _ARRAYS},
         }
         parts = {"spec": self.spec.public().model_dump(exclude_none=True), "result": RESULT.dump_python(self.result)}
-        return {"summary": summary, **parts, "linked": [each._stored() for each in self.linked]}
+        return {
+            "summary": summary,
+            **parts,
+            "fitted": self.fitted and vars(self.fitted),
+            "linked": [each._stored() for each in self.linked],
+        }
 
     @classmethod
     def from_json(cls, text: str) -> "Record":
@@ -160,7 +191,13 @@ class Record:
             factors = {name: [Factor(**factor) for factor in summary[name]] for name in _FACTORS}
             summary = Summary(**{**summary, **factors, **{name: np.array(summary[name]) for name in _ARRAYS}})
         linked = [cls._restored(each) for each in stored["linked"]]
-        return cls(Spec.model_validate(stored["spec"]), summary, RESULT.validate_python(stored["result"]), linked)
+        return cls(
+            Spec.model_validate(stored["spec"]),
+            summary,
+            RESULT.validate_python(stored["result"]),
+            linked,
+            stored["fitted"] and Fitted(**stored["fitted"]),
+        )
 
 
 _FACTORS = ("factors", "within")

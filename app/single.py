@@ -16,7 +16,7 @@ from oddsmith.app.verdict import verdict
 from oddsmith.engine import VERSION
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.curves import Rivals
-from oddsmith.engine.evidence.direction import check_bounds, direction, rest
+from oddsmith.engine.evidence.direction import direction, rest
 from oddsmith.engine.evidence.findings import find
 from oddsmith.engine.evidence.sensitivity import Sensitivity, sensitivity
 from oddsmith.engine.hypotheses.reading import Reading, read
@@ -43,7 +43,6 @@ class Trajectory:
 
 def conclude(spec: Spec, samples: list[Sample], reading: Reading, start: float) -> Result:
     models, parts = [build_single(spec, sample) for sample in samples], []
-    check_bounds(models[0], reading, spec.hypotheses)
     options, prior = replace(spec.options, rest=rest(models[0], reading)), priors.describe(models[0].prior)
     points = {each.name: line.bounds(each.region)[0] for each in reading.hypotheses if each.region.equalities}
     for sample, model in zip(samples, models, strict=True):

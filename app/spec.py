@@ -18,12 +18,14 @@ from oddsmith.app.kinds import (
     TTest,
 )
 from oddsmith.app.series.kinds import Freeze, Planning, Studies
+from oddsmith.app.special.kinds import Contingency, Proportions, Special, Variances
 from oddsmith.app.tables.preparation import Preparation
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.comparison import FailSafe
 from oddsmith.engine.evidence.findings import Options
 from oddsmith.engine.models.linear import Method
 
+ONLY_APPROXIMATE = ("estimates", "correlations", "regression")
 M = TypeVar("M", bound=BaseModel)
 
 
@@ -36,7 +38,8 @@ class Spec(Preparation):
     dataset: Name | None = None
     based_on: Name | None = None
     model: Annotated[
-        Linear | GroupSummary | Estimates | TTest | Correlation | Studies | Planning, Field(discriminator="kind")
+        Linear | GroupSummary | Estimates | TTest | Correlation | Studies | Planning | Special,
+        Field(discriminator="kind"),
     ]
     hypotheses: Annotated[str, Field(min_length=0)] = ""
     method: Method = "fractional"
@@ -56,17 +59,19 @@ class Spec(Preparation):
     def _default_method(cls, given: Any) -> Any:
         """Models that have only the approximate method need not name it."""
         model = given.get("model") if isinstance(given, dict) else None
-        if isinstance(model, dict) and (model.get("kind") == "estimates" or model.get("unequal_variances")):
+        if isinstance(model, dict) and (model.get("kind") in ONLY_APPROXIMATE or model.get("unequal_variances")):
             return {"method": "approximate", **given}
         return given
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if isinstance(self.model, Estimates) and self.method != "approximate":
-            raise ValueError("Estimates from another program can only be analysed with the approximate method.")
+        if self.model.kind in ONLY_APPROXIMATE and self.method != "approximate":
+            raise ValueError("This model can only be analysed with the approximate method.")
         if self.fraction != 1 and self.method != "approximate":
             raise ValueError("“fraction” belongs to the approximate method. For the others, set “prior_width”.")
         self._check_prior()
+        if self.freeze and isinstance(self.model, Special):
+            raise ValueError("A linear model, a t test or a correlation can be registered, but not this model.")
         if self.freeze and (not self.model.selection or self.dataset or self.based_on or self.registration):
             raise ValueError("A registration names the columns that the data will have, and takes no data yet.")
         if self.texts and not self.model.selection:
@@ -80,8 +85,9 @@ class Spec(Preparation):
         return self
 
     def _check_prior(self) -> None:
-        if self.is_single and (self.method != "fractional" or self.prior_width != 1):
-            raise ValueError("A t test or correlation takes a “prior”, and no “method” or “prior_width”.")
+        if not self.has_method and (self.method != "fractional" or self.prior_width != 1):
+            own = "takes a “prior”" if self.is_single else "has a prior of its own"
+            raise ValueError(f"This model {own}, and no “method” or “prior_width”.")
         if isinstance(self.model, Studies):  # each study takes what applies to it
             return
         planned = isinstance(self.model, Planning) and not isinstance(self.model.assumed, GroupSummary)
@@ -89,6 +95,10 @@ class Spec(Preparation):
             raise ValueError(f"A {self.prior.family} prior belongs to a t test.")
         if isinstance(self.prior, OnCorrelation) and not isinstance(self.model, Correlation):
             raise ValueError("A beta prior belongs to a correlation.")
+
+    @property
+    def has_method(self) -> bool:
+        return not self.is_single and not isinstance(self.model, Proportions | Contingency | Variances)
 
     @property
     def is_single(self) -> bool:
@@ -102,7 +112,7 @@ class Spec(Preparation):
     @property
     def options(self) -> Options:
         shared = self.prior_weights, self.fail_safe, self.prior_width, self.credible_level, self.estimate_under
-        return Options(*shared, explore=self.anova is None)
+        return Options(*shared, explore=self.anova is None and (self.has_method or self.is_single))
 
     def public(self) -> "Spec":
         """Without the ids that give access to anything."""

@@ -42,7 +42,7 @@ def groups(rng: np.random.Generator, means: np.ndarray, outcomes: int = 1, covar
 
 def examples() -> Iterator[Problem]:
     for name, example in gallery.EXAMPLES.items():
-        if example.kind == "linear":
+        if example.kind == "linear" and "about" not in example.fields:
             chosen = example.roles.items()
             roles = ([column for column, own in chosen if own == role] for role in ("outcome", "factor", "covariate"))
             yield Problem(name, pd.read_csv(gallery.FOLDER / f"{name}.csv"), linear(*roles), example.hypotheses)

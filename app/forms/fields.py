@@ -9,7 +9,7 @@ from oddsmith.app.forms.models import READERS
 from oddsmith.app.forms.source import Source
 from oddsmith.app.kinds import AnovaScales, OnCorrelation, OnEffect
 from oddsmith.app.result import Record
-from oddsmith.app.spec import Spec, parse_spec
+from oddsmith.app.spec import ONLY_APPROXIMATE, Spec, parse_spec
 from oddsmith.app.store.store import Form
 
 _SWITCHES = ("separate_slopes", "standardize", "unequal_variances")
@@ -19,7 +19,9 @@ _KINDS = {"delta": "t_test", "rho": "correlation"}
 def to_spec(source: Source) -> Spec:
     workspace, get = source.workspace, source.get
     model = source.shared.model.model_dump() if source.shared else (READERS | series.READERS)[workspace.kind](source)
-    switches = {"linear": _SWITCHES, "summary": ("unequal_variances",)}.get(model["kind"], ())
+    switches = {"linear": _SWITCHES, "summary": ("unequal_variances",), "regression": ("standardize",)}.get(
+        model["kind"], ()
+    )
     model |= {name: bool(get(name)) for name in switches}
     return parse_spec(
         {
@@ -39,7 +41,9 @@ def to_spec(source: Source) -> Spec:
             ),
             "hypotheses": get("hypotheses"),
             **({"prior": _prior(source, _KINDS[name])} if (name := menu.parameter(source)) else _method(source, model)),
-            "anova": _scales(source) if workspace.kind == "anova" or get("anova") else None,
+            "anova": _scales(source)
+            if workspace.kind == "anova" or (get("anova") and model["kind"] in ("linear", "summary"))
+            else None,
             "prior_weights": {name: source.number(f"weight-{name}", "a prior weight", 1) for name in source.weighted},
             "fail_safe": get("fail_safe", "complement"),
             "credible_level": source.share("credible_level", "The credible interval's level", 95, 50, 99.99),
@@ -49,7 +53,9 @@ def to_spec(source: Source) -> Spec:
 
 
 def _method(source: Source, model: dict[str, Any]) -> dict[str, Any]:
-    only_approximate = model["kind"] == "estimates" or model.get("unequal_variances")
+    if model["kind"] in ("proportions", "table", "variances"):
+        return {}
+    only_approximate = model["kind"] in ONLY_APPROXIMATE or model.get("unequal_variances")
     method = "approximate" if only_approximate else source.get("method", "fractional")
     return {
         "method": method,

@@ -38,6 +38,7 @@ TYPED = (
     "summary",
     "cells",
     "estimates",
+    "counts",
     "typed_t",
     "typed_r",
     "studies_t",

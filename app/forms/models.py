@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from oddsmith.app.forms import special
 from oddsmith.app.forms.source import IncompleteError, Source
 from oddsmith.app.tables import cells, pasted
 from oddsmith.app.tables.description import MOST_LEVELS
@@ -19,6 +20,11 @@ def _outcomes(source: Source, what: str = "an outcome") -> list[str]:
 def _linear(source: Source) -> dict[str, Any]:
     roles = {"factors": source.names("factor"), "covariates": source.names("covariate")}
     return {"kind": "linear", "outcomes": _outcomes(source), **roles}
+
+
+def _own(source: Source) -> dict[str, Any]:
+    model = _linear(source)
+    return model if special.subject(source) == "means" else special.of_columns(source)
 
 
 def _anova(source: Source) -> dict[str, Any]:
@@ -97,6 +103,8 @@ def _summary(source: Source) -> dict[str, Any]:
         if n < 1 or n % 1 or sd < 0:
             raise InputError(f"For “{name}”, n must be a whole number from 1, and the SD cannot be negative.")
         groups.append({"name": name, "n": n, "mean": mean, "sd": sd})
+    if special.subject(source) == "variances":
+        return {"kind": "variances", "groups": [{key: group[key] for key in ("name", "n", "sd")} for group in groups]}
     return {"kind": "summary", "groups": groups}
 
 
@@ -115,7 +123,8 @@ def _estimates(source: Source) -> dict[str, Any]:
 
 # By the workspace's kind.
 READERS: dict[str, Callable[[Source], dict[str, Any]]] = {
-    "linear": _linear,
+    "linear": _own,
+    "counts": special.counts,
     "two_groups": _two_groups,
     "paired": _paired,
     "one_sample": _one_sample,

@@ -27,8 +27,11 @@ def available(record: Record, with_rows: bool = False) -> list[str]:
         kinds = ["prior", "posterior"]
         of_hypotheses = ["robustness", *["map"] * (result.test.sample.statistic == "t"), *["trajectory"] * with_rows]
     else:
-        kinds, of_hypotheses = ["parameters", "densities", *["contrasts"] * bool(result.contrasts)], ["sensitivity"]
-        kinds += ["points", "residuals"] * with_rows
+        kinds, of_hypotheses = (
+            ["parameters", "densities", *["contrasts"] * bool(result.contrasts)],
+            ["sensitivity"] * record.has_prior_check,
+        )
+        kinds += ["points", "residuals"] * (with_rows and result.design is not None)
     return (
         kinds + (["probabilities", *of_hypotheses] if result.hypotheses else []) + list(_WHAT_IF) * result.has_what_if
     )
@@ -42,7 +45,7 @@ def digest(kind: str, record: Record) -> str:
         summary = record.summary and [
             getattr(record.summary, name).tolist() for name in ("counts", "means", "scatters")
         ]
-        inputs = spec, summary, result.design, result.test and result.test.sample
+        inputs = spec, summary, result.design, result.test and result.test.sample, record.fitted
     elif kind in ("forest", "cumulative", "chances", "outlooks"):
         inputs = spec, result.studies, result.plan
     elif kind == "probabilities":

@@ -74,7 +74,7 @@ def analysis_response(service: Service, key: str, is_sender: bool = False) -> Re
         }
         reply, status = AnalysisReply(**parts, status="running"), 202 if is_sender else 200
     unused = {name: True for name, value in reply if value is None}
-    of_linear = {"method", "fraction", "prior_width"} if record and record.spec.is_single else set()
+    of_linear = {"method", "fraction", "prior_width"} if record and not record.spec.has_method else set()
     text = reply.model_dump_json(exclude={"spec": {"dataset", "based_on", *of_linear}, **unused})
     return Response(text, status, media_type="application/json")
 

@@ -59,8 +59,8 @@ def typed(kind: str, service: Served) -> Response:
 async def example(name: str, service: Served) -> Response:
     if (chosen := gallery.EXAMPLES.get(name)) is None:
         raise NotFoundError("There is no such example.")
-    content = await asyncio.to_thread((gallery.FOLDER / f"{name}.csv").read_bytes)
-    dataset, _ = await service.upload(f"{name}.csv", content)
+    path = gallery.FOLDER / f"{chosen.file or name}.csv"
+    dataset, _ = await service.upload(path.name, await asyncio.to_thread(path.read_bytes))
     form = menu.role_fields(chosen.roles)
-    form |= {"hypotheses": [chosen.hypotheses], "standardize": ["on" * chosen.standardize]}
+    form |= {name: [value] for name, value in {"hypotheses": chosen.hypotheses, **chosen.fields}.items()}
     return to_workspace(await asyncio.to_thread(service.store.add_workspace, chosen.kind, form, dataset))

@@ -16,11 +16,11 @@ from oddsmith.engine import VERSION
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence import planning
-from oddsmith.engine.evidence.direction import check_bounds, rest
+from oddsmith.engine.evidence.direction import rest
 from oddsmith.engine.evidence.simulation import Contest, LinearStudies, TStudies
-from oddsmith.engine.hypotheses.reading import read
 from oddsmith.engine.models.classical import descriptives
 from oddsmith.engine.models.linear import LinearModel
+from oddsmith.engine.models.model import read_for
 from oddsmith.engine.models.single import SingleModel
 
 
@@ -50,7 +50,7 @@ def _studies(spec: Spec, prepared: Prepared) -> TStudies | LinearStudies:
     assert isinstance(spec.model, Planning)
     own, data = assumed(spec, prepared)
     model = building.build_model(own, data)
-    reading = read(spec.hypotheses, model.vocabulary)
+    reading = read_for(model, spec.hypotheses)
     if not reading.hypotheses:
         raise InputError(
             "Type the two hypotheses that the study is to tell apart, or one to set against its complement."
@@ -63,7 +63,6 @@ def _studies(spec: Spec, prepared: Prepared) -> TStudies | LinearStudies:
     if isinstance(model, LinearModel):
         return LinearStudies(contest, model, spec.prior_width)
     assert isinstance(model, SingleModel)
-    check_bounds(model, reading, spec.hypotheses)
     sample, given = building.samples(own, data)[0], spec.model.assumed
     return TStudies(
         contest, given.delta if isinstance(given, Effect) else sample.observed, len(sample.sizes), model.prior

@@ -13,10 +13,10 @@ from oddsmith.app.spec import Spec
 from oddsmith.engine import VERSION
 from oddsmith.engine.errors import InputError, listed
 from oddsmith.engine.evidence.comparison import FAIL_SAFE_KEY, prior_probabilities
-from oddsmith.engine.evidence.direction import check_bounds
 from oddsmith.engine.hypotheses.names import Vocabulary
 from oddsmith.engine.hypotheses.reading import Reading, read
 from oddsmith.engine.models import design, samples
+from oddsmith.engine.models.model import read_for
 from oddsmith.engine.models.single import SingleModel
 from oddsmith.engine.models.summary import Factor, Summary, check_size
 
@@ -54,12 +54,11 @@ def vocabulary(spec: Spec) -> Vocabulary:
 
 
 def freeze(spec: Spec) -> Result:
-    reading = read(spec.hypotheses, vocabulary(spec))
+    names = vocabulary(spec)
+    reading = read_for(_single(spec), spec.hypotheses) if spec.is_single else read(spec.hypotheses, names)
     if not (texts := {hypothesis.name: hypothesis.text for hypothesis in reading.hypotheses}):
         raise InputError("Type the hypotheses that you want to register.")
     prior_probabilities([*texts, FAIL_SAFE_KEY], spec.prior_weights)
-    if spec.is_single:
-        check_bounds(_single(spec), reading, spec.hypotheses)
     return Result(n=0, credible_level=spec.credible_level, frozen=texts, seconds=0.0, version=VERSION)
 
 
@@ -78,7 +77,7 @@ def settings(spec: Spec, levels: dict[str, list[str]]) -> dict[str, str]:
     found |= {f"groups of {name}": sorted(own) for name, own in levels.items()}
     if spec.is_single:
         found["prior"] = priors.name(priors.build(priors.chosen(spec.model.kind, spec.prior)), digits=8)
-    else:
+    elif isinstance(spec.model, Linear):
         found["method"] = spec.method
     found |= spec.model_dump(include={"fraction", "prior_width", "credible_level", "fail_safe"}, exclude_defaults=True)
     found["steps"] = "; ".join(spec.texts)

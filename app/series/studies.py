@@ -10,16 +10,17 @@ from oddsmith.app.result import Prepared, Result
 from oddsmith.app.series.kinds import Studies
 from oddsmith.app.series.results import Column, Course, StudyResult, Synthesis
 from oddsmith.app.spec import Spec
+from oddsmith.app.special.findings import prior_name
+from oddsmith.app.special.kinds import Special
 from oddsmith.engine import VERSION
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence import synthesis
 from oddsmith.engine.evidence.comparison import FAIL_SAFE_NAMES, Weighed
-from oddsmith.engine.evidence.direction import check_bounds, rest
+from oddsmith.engine.evidence.direction import rest
 from oddsmith.engine.evidence.estimation import ContrastEstimate, Estimation
 from oddsmith.engine.evidence.findings import Options, find, from_rows, prior_centre, tabulate
 from oddsmith.engine.evidence.synthesis import Combine, Study
-from oddsmith.engine.hypotheses.reading import read
-from oddsmith.engine.models.linear import LinearModel
+from oddsmith.engine.models.model import read_for
 from oddsmith.engine.models.single import SingleModel
 
 
@@ -52,9 +53,7 @@ def _studies(spec: Spec, prepared: Prepared) -> list[Study]:
     for label, own, data in members(spec, prepared):
         try:
             model = building.build_model(own, data)
-            reading = read(own.hypotheses, model.vocabulary)
-            if isinstance(model, SingleModel):
-                check_bounds(model, reading, own.hypotheses)
+            reading = read_for(model, own.hypotheses)
         except InputError as error:
             raise InputError(
                 f"{label}: {error.message}", error.place if own.hypotheses == spec.hypotheses else None
@@ -82,10 +81,11 @@ def conclude(spec: Spec, prepared: Prepared, start: float) -> Result:
     names = [row.name for row in (*findings.hypotheses, findings.complement, findings.unconstrained) if row]
     ways: list[Combine] = ["independent"] if no_common else ["independent", "common"]
     own = _Combiner(studies, tables, names, options)
-    columns = {_prior_name(studies): own.column(ways)}
+    columns = {_prior_name(spec, prepared): own.column(ways)}
     for other in spec.model.also_under:
-        others = _studies(spec.model_copy(update={"method" if isinstance(other, str) else "prior": other}), prepared)
-        if (name := _prior_name(others)) not in columns:
+        changed = spec.model_copy(update={"method" if isinstance(other, str) else "prior": other})
+        if (name := _prior_name(changed, prepared)) not in columns:
+            others = _studies(changed, prepared)
             columns[name] = _Combiner(
                 others, [study.weigh(1 / len(others)) for study in others], names, options
             ).column(ways)
@@ -132,13 +132,13 @@ class _Combiner:
         return Course(cumulative, steps, [self._total(way, places[:place] + places[place + 1 :]) for place in places])
 
 
-def _prior_name(studies: list[Study]) -> str:
-    def name(study: Study) -> str:
-        if isinstance(study.model, SingleModel):
-            return priors.name(study.model.prior)
-        return f"{study.model.method if isinstance(study.model, LinearModel) else 'approximate'} method"
+def _prior_name(spec: Spec, prepared: Prepared) -> str:
+    def name(own: Spec) -> str:
+        if own.is_single:
+            return priors.name(priors.build(priors.chosen(own.model.kind, own.prior)))
+        return prior_name(own.model) if isinstance(own.model, Special) else f"{own.method} method"
 
-    return " and ".join(dict.fromkeys(map(name, studies)))
+    return " and ".join(dict.fromkeys(name(own) for _, own, _ in members(spec, prepared)))
 
 
 def _contrasts(study: Study, level: float) -> list[ContrastEstimate]:

@@ -25,6 +25,7 @@ class ColumnDescription(BaseModel):
     histogram: list[int]
     first: list[str]
     within: dict[str, str]
+    is_count: bool
 
 
 class Description(BaseModel):
@@ -86,4 +87,6 @@ def _column(column: Column) -> ColumnDescription:
         histogram=[] if column.problem else counts.tolist(),
         first=first,
         within=column.within,
+        is_count=column.values is not None
+        and not ((column.values < 0) | (np.modf(column.values[:10_000])[0] > 0).any()).any(),
     )

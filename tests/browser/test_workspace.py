@@ -161,7 +161,12 @@ def test_each_example_runs(visit, server, name):
     page = visit(server.url)
     page.get_by_role("button", name=EXAMPLES[name].title).click()
     expect(page.locator("#sentence")).to_contain_text("as likely under")
-    expect_plots(page, *([] if EXAMPLES[name].kind == "linear" else ["prior posterior robustness map trajectory"]))
+    if EXAMPLES[name].kind != "linear":
+        expect_plots(page, "prior posterior robustness map trajectory")
+    elif EXAMPLES[name].fields.get("about") in ("proportions", "rows", "variances"):
+        expect_plots(page, "parameters contrasts probabilities densities")
+    else:
+        expect_plots(page)
 
 
 def test_raw_slopes_come_with_the_offer_to_standardize(visit, server):

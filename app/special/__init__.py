@@ -1,0 +1,1 @@
+"""Hypotheses on other things than means: counts, variances, correlations and generalized regressions."""
