@@ -87,8 +87,9 @@ groups?.addEventListener("paste", (event) => {
   changed(event.target);
 });
 
-let sent;
-form.addEventListener("htmx:before:request", () => (sent = state()));
+// The first request can start before this script has run.
+let [sent, sentText] = [state(), editor.value];
+form.addEventListener("htmx:before:request", () => ([sent, sentText] = [state(), editor.value]));
 form.addEventListener("htmx:after:request", ({ detail }) => {
   if (detail.ctx.response.status === 200 && sent === state()) sessionStorage.removeItem(unsavedKey);
 });
@@ -99,14 +100,15 @@ document.addEventListener("htmx:error", ({ detail }) => {
   document.getElementById("trouble").replaceChildren(notice);
 });
 document.addEventListener("htmx:after:swap", () => {
-  if (sent === state()) showMarks(document.querySelector("#echo [data-line]")?.dataset);
   const address = document.getElementById("address");
   if (address && !address.value) {
     address.value = new URL(address.dataset.path, location.href);
     address.select();
   }
 });
-showMarks();
+const markMistake = () => sentText === editor.value && showMarks(document.querySelector("#echo [data-line]")?.dataset);
+new MutationObserver(markMistake).observe(document.getElementById("echo"), { childList: true });
+markMistake();
 
 // Edits that a reload overtook are sent first, and the page is then loaded from them.
 const unsaved = sessionStorage.getItem(unsavedKey);
