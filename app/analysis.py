@@ -13,7 +13,7 @@ from oddsmith.app.spec import Spec
 from oddsmith.app.special.findings import particulars
 from oddsmith.app.special.kinds import Special
 from oddsmith.engine import VERSION
-from oddsmith.engine.errors import InputError
+from oddsmith.engine.errors import InputError, within_precision
 from oddsmith.engine.evidence import estimation
 from oddsmith.engine.evidence.findings import budget_notes, find
 from oddsmith.engine.evidence.inclusion import compare_models
@@ -26,6 +26,7 @@ from oddsmith.engine.models.linear import LinearModel, Method
 from oddsmith.engine.models.model import Model, read_for
 
 
+@within_precision()
 def analyse(spec: Spec, prepared: Prepared) -> Record:
     start = time.perf_counter() - prepared.seconds
     if isinstance(spec.model, Planning):
@@ -71,6 +72,7 @@ def _conclude(spec: Spec, prepared: Prepared, model: Model, reading: Reading, st
     )
 
 
+@within_precision()
 def check_prior(record: Record) -> Sensitivity:
     """The record's comparison under every method that its model has, and under other widths of the prior."""
     spec = record.spec

@@ -1,5 +1,7 @@
 """Errors that the user can mend. Their messages are shown as they are."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 
@@ -26,6 +28,20 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return f"Line {self.place.line}, column {self.place.column}: {self.message}" if self.place else self.message
+
+
+@contextmanager
+def within_precision() -> Iterator[None]:
+    """Collinear data are refused by name beforehand, so a matrix that still is singular comes from extreme values."""
+    from numpy.linalg import LinAlgError  # here, so that the command line's --help need not load numpy
+
+    try:
+        yield
+    except LinAlgError:
+        raise InputError(
+            "The values are too extreme to compute with: some difference is millions of standard deviations. "
+            "Look for a typing slip, or a code for missing values."
+        ) from None
 
 
 def listed(items: list[str], last: str = "and", most: int = 8) -> str:

@@ -15,6 +15,7 @@ def opening(record: Record, description: Description, notices: list[str]) -> tup
         raise InputError("That result is no registration.")
     if isinstance(model, Linear):
         kind, columns = "linear", {"outcome": model.outcomes, "factor": model.factors, "covariate": model.covariates}
+        form |= {"about": ["means"]}
     elif isinstance(model, TTest):
         kind = "two_groups" if model.factor else "paired" if model.paired_with else "one_sample"
         columns = {"outcome": model.outcomes, "second": model.paired_with, "factor": [model.factor or ""]}

@@ -85,7 +85,7 @@ def of_columns(source: Source) -> dict[str, Any]:
 def counts(source: Source) -> dict[str, Any]:
     if not source.get("table").strip():
         raise IncompleteError("Type or paste the counts to begin.")
-    (header, *rows), about = pasted.grid(source.get("table"))[0], subject(source)
+    (header, *rows), about = pasted.grid(source.get("table"))[0] or [[]], subject(source)
     header = ["", *header] if rows and len(rows[0]) == len(header) + 1 else header
     if not rows or len(header) < 3 or any(len(row) != len(header) for row in rows):
         raise InputError(

@@ -8,7 +8,7 @@ import numpy as np
 
 from oddsmith.app import building
 from oddsmith.app.result import Record
-from oddsmith.engine.errors import InputError
+from oddsmith.engine.errors import InputError, within_precision
 from oddsmith.engine.evidence import supposing
 from oddsmith.engine.evidence.supposing import Vary, WhatIf
 from oddsmith.engine.hypotheses.names import is_number
@@ -22,6 +22,7 @@ from oddsmith.engine.models.summary import Cell, Summary, from_cells
 _MOST_VALUES = 2_000_000
 
 
+@within_precision()
 def what_if(record: Record, vary: Vary) -> WhatIf:
     spec, result = record.spec, record.result
     if not result.has_what_if:

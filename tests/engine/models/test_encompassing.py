@@ -5,6 +5,8 @@ import pytest
 from helpers import example, groups, linear, run, simulated
 from scipy import stats
 
+from oddsmith.engine.errors import InputError
+
 SMALL, MEDIUM = np.array([-0.5, -0.3, -0.1, 0.1, 0.3, 0.5]), np.array([-0.8, -0.48, -0.16, 0.16, 0.48, 0.8])
 ONE_SWAP, TWO_SWAPS = SMALL[[0, 2, 1, 3, 4, 5]], SMALL[[0, 2, 1, 3, 5, 4]]
 
@@ -73,3 +75,11 @@ def test_several_outcomes_against_a_gibbs_sampler(cells, outcomes):
     assert math.exp(result.hypotheses[1].log_bf_u) == pytest.approx(expected, rel=0.01)
     assert [each.estimate for each in result.parameters] == pytest.approx(theta.mean(axis=0), abs=0.005)
     assert [each.lower for each in result.parameters] == pytest.approx(np.quantile(theta, 0.025, axis=0), abs=0.015)
+
+
+def test_values_beyond_all_precision_get_a_message():
+    cells = [("a", [1e9, 6.1]), ("b", [5.1, 5.3])]
+    groups = [{"name": name, "n": 20, "mean": means, "sd": [1, 1.2], "correlations": 0.6} for name, means in cells]
+    model = {"kind": "summary", "outcomes": ["pre", "post"], "groups": groups}
+    with pytest.raises(InputError, match="too extreme"):
+        run(model, "a:post - a:pre > b:post - b:pre > 0", method="encompassing")
