@@ -52,9 +52,8 @@ def _table(upload: Upload, given: Preparation) -> Table:
     return _prepared(upload, given.preparation.model_dump_json())
 
 
-def inspect(dataset: str, name: str, content: bytes, reading: Reading) -> Description:
-    preparation = Preparation(reading=reading)
-    return describe(name, prepared(_read(dataset, reading, lambda: content), preparation), preparation)
+def inspect(dataset: str, name: str, content: bytes) -> Description:
+    return describe(name, _read(dataset, Reading(), lambda: content), Preparation())
 
 
 def redescribe(upload: Upload, name: str, preparation: Preparation) -> Description:

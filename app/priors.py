@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -74,6 +75,7 @@ def name(prior: Prior, digits: int = 4) -> str:
     return {1: f"Cauchy({settings})", math.inf: f"normal({settings})"}.get(prior.df, f"t({settings}, df {prior.df:g})")
 
 
+@lru_cache(64)
 def describe(prior: Prior) -> PriorDescription:
     small, large = _SMALL_AND_LARGE[prior.parameter]
     shares = np.exp(prior.log_cells([-prior.limit, -large, -small, small, large, prior.limit])[0]).tolist()

@@ -20,7 +20,7 @@ from oddsmith.app.single import Trajectory
 from oddsmith.app.spec import Spec
 from oddsmith.app.store.store import NotFoundError, Store, new_id
 from oddsmith.app.tables.description import Description
-from oddsmith.app.tables.preparation import Preparation, Reading
+from oddsmith.app.tables.preparation import Preparation
 from oddsmith.app.workers import WorkerError, Workers
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.sensitivity import Sensitivity
@@ -68,9 +68,9 @@ class Service:
     def _upload(self, dataset: str) -> jobs.Upload:
         return jobs.Upload(self.settings.database_url, dataset)
 
-    async def upload(self, name: str, content: bytes, reading: Reading | None = None) -> tuple[str, Description]:
+    async def upload(self, name: str, content: bytes) -> tuple[str, Description]:
         key = new_id()
-        description = await self.workers.run(jobs.inspect, key, name, content, reading or Reading())
+        description = await self.workers.run(jobs.inspect, key, name, content)
         await asyncio.to_thread(self.store.add_dataset, key, description, content)
         return key, description
 

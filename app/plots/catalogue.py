@@ -45,7 +45,14 @@ def digest(kind: str, record: Record) -> str:
         summary = record.summary and [
             getattr(record.summary, name).tolist() for name in ("counts", "means", "scatters")
         ]
-        inputs = spec, summary, result.design, result.test and result.test.sample, record.fitted
+        inputs = (
+            spec,
+            summary,
+            record.summary and record.summary.factors,
+            result.design,
+            result.test and result.test.sample,
+            record.fitted,
+        )
     elif kind in ("forest", "cumulative", "chances", "outlooks"):
         inputs = spec, result.studies, result.plan
     elif kind == "probabilities":

@@ -37,7 +37,8 @@ class Limited(Protocol):
 
 def read_for(model: Model, text: str) -> Reading:
     reading = read(text, model.vocabulary)
-    for hypothesis in reading.hypotheses:
-        for objection in model.objections(hypothesis) if isinstance(model, Limited) else ():
-            raise InputError(f"“{hypothesis.text}” {objection}.", Place.of(text, *hypothesis.constraints[0].span))
+    if isinstance(model, Limited):
+        for hypothesis in reading.hypotheses:
+            for objection in model.objections(hypothesis):
+                raise InputError(f"“{hypothesis.text}” {objection}.", Place.of(text, *hypothesis.constraints[0].span))
     return reading

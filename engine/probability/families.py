@@ -31,7 +31,8 @@ class Normals:
 
     @property
     def deviation(self) -> Array:
-        deviation: Array = self.spread[:, None] * np.sqrt(self.covariance.diagonal(axis1=1, axis2=2))
+        variances = np.maximum(self.covariance.diagonal(axis1=1, axis2=2), 0)  # an equality leaves only rounding
+        deviation: Array = self.spread[:, None] * np.sqrt(variances)
         return deviation
 
     def conditioned(self, region: Region) -> "Normals":

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Protocol
 
@@ -58,10 +59,14 @@ class Line:
     cells: list[Mass]
     log_density: Callable[[Array], Array]
 
+    @cached_property
+    def _whole(self) -> Mass:
+        return _total(self.cells)
+
     def mass(self, region: Region, target: float = TARGET) -> Mass:
         if not region.equalities:
             return self.partition([region]).inside
-        return Mass(float(self.log_densities(region.rows, region.values)[0]), _total(self.cells).error)
+        return Mass(float(self.log_densities(region.rows, region.values)[0]), self._whole.error)
 
     def partition(self, regions: Sequence[Region], target: float = TARGET) -> Partition:
         cells = list(zip(covered(self.ends, regions), self.cells, strict=True))
@@ -70,7 +75,7 @@ class Line:
 
     def log_densities(self, rows: Array, values: Array) -> Array:
         weights = rows[:, 0]
-        return np.asarray(self.log_density(values / weights) - np.log(np.abs(weights)) - _total(self.cells).log)
+        return np.asarray(self.log_density(values / weights) - np.log(np.abs(weights)) - self._whole.log)
 
 
 def _share(part: Mass, rest: Mass) -> Mass:
@@ -84,6 +89,15 @@ def _share(part: Mass, rest: Mass) -> Mass:
 class LinePosterior(Line):
     panels: Panels
     axis: Axis
+
+    @cached_property
+    def mean(self) -> float:
+        return self.panels.mean(self.axis.natural(self.panels.nodes))
+
+    @cached_property
+    def quantile(self) -> Callable[[float], float]:
+        """Remembered, since each constraint asks for the same two."""
+        return cache(lambda probability: float(self.axis.natural(np.array(self.panels.quantile(probability)))))
 
     def marginals(self, rows: Array) -> "Multiples":
         return Multiples(self, rows[:, 0])
@@ -104,12 +118,11 @@ class Multiples:
 
     @property
     def mean(self) -> Array:
-        panels = self.line.panels
-        return self.weights * panels.mean(self.line.axis.natural(panels.nodes))
+        return self.weights * self.line.mean
 
     def quantile(self, probability: float) -> Array:
         shares = [probability if weight > 0 else 1 - probability for weight in self.weights.tolist()]
-        return np.asarray(self.weights * self.line.axis.natural(np.array(list(map(self.line.panels.quantile, shares)))))
+        return np.asarray(self.weights * list(map(self.line.quantile, shares)))
 
     def above(self, values: Array) -> Array:
         places = self.line.axis.stretched(values / self.weights).tolist()

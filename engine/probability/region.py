@@ -63,6 +63,9 @@ class Region:
 
     def is_empty(self) -> bool:
         """Whether the inequalities leave no volume: by Gordan's theorem, whether 0 is a mean of the cone's rows."""
+        if self.rows.shape[1] == 1:  # an interval
+            signs, bounds = self.rows[:, 0] > 0, self.values / self.rows[:, 0]
+            return bool(bounds[signs].max(initial=-np.inf) >= bounds[~signs].min(initial=np.inf))
         system = np.vstack([self._cone.T, np.ones(len(self) + 1)])
         return _cone_distance(system, np.eye(len(system))[-1]) < _FLAT
 

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 import pytest
-from helpers import example, log_bfs, run
+from helpers import example, log_bfs, record, run
 from scipy import stats
 
+from oddsmith.app.plots.catalogue import digest
 from oddsmith.engine.errors import InputError
 
 PLANTS = {"kind": "variances", "outcome": "weight", "factors": ["group"]}
@@ -75,3 +76,10 @@ def test_correlations_between_groups_are_independent():
 def test_refusals(model, data, text, words):
     with pytest.raises(InputError, match=words):
         run(model, text, example(data))
+
+
+def test_relabelled_groups_do_not_share_a_remembered_prior_check():
+    model, data = {"kind": "correlations", "variables": ["age8", "age14"], "factors": ["sex"]}, example("orthodont")
+    swapped = data.assign(sex=data.sex.map({"Male": "Female", "Female": "Male"}))
+    first, second = (record(model, "Male:age8:age14 > Female:age8:age14", own) for own in (data, swapped))
+    assert digest("sensitivity", first) != digest("sensitivity", second)
