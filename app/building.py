@@ -16,7 +16,7 @@ from oddsmith.engine.models.linear import LinearModel
 from oddsmith.engine.models.model import Model
 from oddsmith.engine.models.samples import Sample
 from oddsmith.engine.models.single import SingleModel
-from oddsmith.engine.models.summary import Cell, Factor, Summary, from_cells, summarise
+from oddsmith.engine.models.summary import Cell, Summary, from_cells, summarise
 
 if TYPE_CHECKING:  # pandas is slow to import, and typed statistics do not need it
     from oddsmith.app.tables.table import Table
@@ -34,14 +34,10 @@ def prepare(model: Kind, table: "Table") -> Prepared:
     elif isinstance(model, Linear):
         groups = list(map(table.column, model.factors))
         outcomes, within = repeated.crossed(list(map(table.column, model.outcomes)))
-        numbers = [
-            {own.name: own.numbers() for own in columns} for columns in (outcomes, map(table.column, model.covariates))
-        ]
-        factors = [(Factor(own.name, own.labels[0]), own.labels[1]) for own in groups]
-        summary, names = (
-            replace(summarise(numbers[0], factors, numbers[1]), within=within),
-            [own.name for own in groups],
-        )
+        measures = {own.name: own.numbers() for own in outcomes}
+        covariates = {own.name: own.numbers() for own in map(table.column, model.covariates)}
+        summary = replace(summarise(measures, [own.factor for own in groups], covariates), within=within)
+        names = [own.name for own in groups]
     else:
         assert isinstance(model, TTest | Correlation)
         found = [sampler(table.rows) for sampler in sampling.samplers(model, table)]

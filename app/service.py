@@ -126,6 +126,9 @@ class Service:
         run.task.add_done_callback(lambda _: (self.runs.pop(key), computing.cancel()))
         return key
 
+    def progress(self, key: str) -> float:
+        return run.progress if (run := self.runs.get(key)) else 0
+
     async def cancel(self, key: str) -> None:
         if (run := self.runs.get(key)) and run.task:
             run.task.cancel()

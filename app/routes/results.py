@@ -24,11 +24,10 @@ def page(request: Request, key: str, service: Served, part: int = 0) -> Response
     analysis = service.store.analysis(key)
     if analysis.error:
         raise InputError(analysis.error["message"])
-    progress = run.progress if (run := service.runs.get(key)) else 0
     return pages.render(
         request,
         "shared.html",
-        progress=progress,
+        progress=service.progress(key),
         analysis=analysis,
         record=analysis.record,
         part=part,

@@ -21,6 +21,7 @@ from oddsmith.app.routes.common import (
 )
 from oddsmith.app.routes.home import to_workspace
 from oddsmith.app.service import Service
+from oddsmith.app.spec import Spec
 from oddsmith.app.store.store import NotFoundError, Workspace
 from oddsmith.engine.errors import InputError
 
@@ -99,8 +100,8 @@ async def share(request: Request, key: str, service: Served) -> Response:
     return pages.render(request, "link.html", path=f"/r/{shared}", local=local, source=source)
 
 
-def _digest(source: Source) -> str:
-    return hashlib.sha256(fields.to_spec(source).model_dump_json().encode()).hexdigest()
+def _digest(spec: Spec) -> str:
+    return hashlib.sha256(spec.model_dump_json().encode()).hexdigest()
 
 
 def _run_state(service: Service, source: Source) -> dict[str, Any]:
@@ -109,8 +110,8 @@ def _run_state(service: Service, source: Source) -> dict[str, Any]:
         return {"run": None, "is_current": False}
     (key, digest), is_current = source.workspace.run, False
     with suppress(InputError):
-        is_current = digest == _digest(source)
-    progress = run.progress if (run := service.runs.get(key)) else 0
+        is_current = digest == _digest(fields.to_spec(source))
+    progress = service.progress(key)
     return {"run": service.store.analysis(key), "is_current": is_current, "progress": progress}
 
 
@@ -128,7 +129,7 @@ async def start_run(request: Request, key: str, service: Served) -> None:
     spec = await asyncio.to_thread(fields.to_spec, source)
     if source.workspace.run:
         await service.cancel(source.workspace.run[0])
-    await asyncio.to_thread(service.store.save_run, key, await service.submit(spec, 0), _digest(source))
+    await asyncio.to_thread(service.store.save_run, key, await service.submit(spec, 0), _digest(spec))
 
 
 @router.post("/cancel", status_code=204)

@@ -51,7 +51,7 @@ def _tallied(factors: list[Coded]) -> Summary:
 
 
 def prepare(model: Special, table: "Table") -> Prepared:
-    factors = [(Factor(own.name, own.labels[0]), own.labels[1]) for own in map(table.column, model.factors)]
+    factors = [table.column(name).factor for name in model.factors]
     if isinstance(model, Correlations):
         return Prepared(summarise({own.name: own.numbers() for own in map(table.column, model.variables)}, factors, {}))
     outcome = table.column(model.outcome or "")
@@ -59,11 +59,7 @@ def prepare(model: Special, table: "Table") -> Prepared:
         return Prepared(summarise({outcome.name: outcome.numbers()}, factors, {}))
     if isinstance(model, Regression):
         return _regression(model, table, outcome, factors)
-    answers = (
-        _binary(outcome, model.success)
-        if isinstance(model, Proportions)
-        else (Factor(outcome.name, outcome.labels[0]), outcome.labels[1])
-    )
+    answers = _binary(outcome, model.success) if isinstance(model, Proportions) else outcome.factor
     return Prepared(_tallied([*factors, answers]))
 
 

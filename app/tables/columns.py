@@ -11,6 +11,7 @@ import pandas as pd
 from oddsmith.app.tables import cells
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.errors import InputError
+from oddsmith.engine.models.summary import Factor
 
 Kind = Literal["number", "text"]
 Labels = tuple[list[str], Array]  # the levels, and each row's level number or -1
@@ -55,6 +56,12 @@ class Column:
             return self.texts
         codes, levels = pd.factorize(self.numbers(), sort=True)
         return list(map(written, np.asarray(levels).tolist())), codes
+
+    @property
+    def factor(self) -> tuple[Factor, Array]:
+        """The labels as the engine takes them."""
+        levels, codes = self.labels
+        return Factor(self.name, levels), codes
 
     @property
     def sorted_levels(self) -> list[str]:
