@@ -1,12 +1,13 @@
 """From a spec to a result: the one path that the page, the API and the command line share."""
 
+import json
 import time
 from dataclasses import replace
 from typing import get_args
 
 from oddsmith.app import single
 from oddsmith.app.building import build_model, samples
-from oddsmith.app.result import Design, Prepared, Record, Result
+from oddsmith.app.result import RESULT, Design, Prepared, Record, Result
 from oddsmith.app.series import planning, registration, studies
 from oddsmith.app.series.kinds import Planning, Studies
 from oddsmith.app.spec import Spec
@@ -25,9 +26,19 @@ from oddsmith.engine.models.classical import classical
 from oddsmith.engine.models.linear import LinearModel, Method
 from oddsmith.engine.models.model import Model, read_for
 
+_LARGEST_LOG = 1e15  # past which a float no longer holds the Bayes factor's first digit
+
 
 @within_precision()
 def analyse(spec: Spec, prepared: Prepared) -> Record:
+    record = _analyse(spec, prepared)
+    json.dumps(RESULT.dump_python(record.result), allow_nan=False)  # raises unless every number is finite
+    if any(max(abs(row.log_fit), abs(row.log_complexity)) > _LARGEST_LOG for row in record.result.rows):
+        raise OverflowError
+    return record
+
+
+def _analyse(spec: Spec, prepared: Prepared) -> Record:
     start = time.perf_counter() - prepared.seconds
     if isinstance(spec.model, Planning):
         return planning.run(spec, prepared)

@@ -6,14 +6,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from oddsmith.engine.errors import repeated
+from oddsmith.engine.limits import CEILING
 from oddsmith.engine.models.anova import Scales
 from oddsmith.engine.models.samples import LARGEST_T
-from oddsmith.engine.models.summary import MOST_PARAMETERS
 
 MOST_TESTS = 100
+LONGEST_NAME = 500
 
-Name = Annotated[str, Field(min_length=1, max_length=500, pattern=r"^[^\x00-\x1f]*$")]
-Names = Annotated[list[Name], Field(max_length=MOST_PARAMETERS)]
+Name = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME, pattern=r"^[^\x00-\x1f]*$")]
+Names = Annotated[list[Name], Field(max_length=CEILING.parameters)]
 Number = Annotated[float, Field(ge=-1e50, le=1e50)]
 Scale = Annotated[float, Field(ge=0.001, le=1000)]
 Spread = Annotated[float, Field(ge=0, le=1e50)]
@@ -77,7 +79,7 @@ class GroupSummary(Kind):
     """Each group's n, mean and SD."""
 
     kind: Literal["summary"]
-    groups: Annotated[list[Group], Field(min_length=1, max_length=MOST_PARAMETERS)]
+    groups: Annotated[list[Group], Field(min_length=1, max_length=CEILING.parameters)]
     factors: Names = ["group"]
     outcomes: Annotated[Names, Field(min_length=1)] = ["outcome"]
     unequal_variances: bool = False
@@ -207,5 +209,5 @@ class AnovaScales(Strict):
 
 
 def refuse_repeats(names: list[str]) -> None:
-    if twice := next((name for index, name in enumerate(names) if name in names[:index]), None):
+    if twice := repeated(names):
         raise ValueError(f"“{twice}” is chosen twice. A column can have only one role.")

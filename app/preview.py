@@ -49,7 +49,7 @@ def preview(spec: Spec, prepared: Prepared) -> Preview:
         names = {each.name: [own.text for own in each.constraints] for each in reading.hypotheses}
         shown = replace(shown, understood=names, averages=averages(vocabulary, reading))
         if isinstance(spec.model, Planning):
-            planning.chunks(spec, prepared)
+            planning.checked(spec, prepared)
             return shown
         current = {
             "prior_weights": {name: own for name, own in spec.prior_weights.items() if name in [*names, FAIL_SAFE_KEY]},

@@ -1,3 +1,3 @@
 """Numbers in, numbers out: hypotheses, models, probabilities and evidence. Needs numpy, scipy and lark only."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -1,5 +1,7 @@
 """Errors that the user can mend. Their messages are shown as they are."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -32,16 +34,25 @@ class InputError(Exception):
 
 @contextmanager
 def within_precision() -> Iterator[None]:
-    """Collinear data are refused by name beforehand, so a matrix that still is singular comes from extreme values."""
+    """Collinear data and numbers that are not finite are refused beforehand. Later, both come from extreme values."""
     from numpy.linalg import LinAlgError  # here, so that the command line's --help need not load numpy
 
     try:
         yield
-    except LinAlgError:
+    except (OverflowError, ValueError) as error:
+        if not isinstance(error, LinAlgError | OverflowError) and not re.search(
+            "NaN|out of range|domain", str(error), re.I
+        ):
+            raise
         raise InputError(
             "The values are too extreme to compute with: some difference is millions of standard deviations. "
-            "Look for a typing slip, or a code for missing values."
+            "Look for a typing slip in the data or the hypotheses, or a code for missing values."
         ) from None
+
+
+def repeated(names: list[str]) -> str | None:
+    """The first name that is there more than once."""
+    return next((name for name, count in Counter(names).items() if count > 1), None)
 
 
 def listed(items: list[str], last: str = "and", most: int = 8) -> str:

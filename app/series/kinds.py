@@ -17,6 +17,7 @@ from oddsmith.app.kinds import (
     TTest,
 )
 from oddsmith.engine.evidence.synthesis import Combine
+from oddsmith.engine.limits import CEILING
 from oddsmith.engine.models.linear import Method
 
 HIDDEN = "hidden"  # what a stored spec has in place of a link, which would open another result
@@ -82,7 +83,7 @@ class Planning(Kind):
     sizes: Annotated[list[Annotated[int, Field(ge=2, le=10**6)]], Field(min_length=1, max_length=30)] = Field(
         default=[10, 20, 30, 50, 75, 100, 150, 200, 300, 500]
     )
-    simulations: Annotated[int, Field(ge=100, le=100_000)] = 10_000
+    simulations: Annotated[int, Field(ge=100, le=CEILING.simulations)] = 10_000
     evidence: Annotated[float, Field(gt=1, le=10_000)] = 10.0
     chance: Annotated[float, Field(ge=0.05, le=0.99)] = 0.8
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1

@@ -18,6 +18,7 @@ from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence import planning
 from oddsmith.engine.evidence.direction import rest
 from oddsmith.engine.evidence.simulation import Contest, LinearStudies, TStudies
+from oddsmith.engine.limits import LIMITS
 from oddsmith.engine.models.classical import descriptives
 from oddsmith.engine.models.linear import LinearModel
 from oddsmith.engine.models.model import read_for
@@ -69,12 +70,23 @@ def _studies(spec: Spec, prepared: Prepared) -> TStudies | LinearStudies:
     )
 
 
-def chunks(spec: Spec, prepared: Prepared) -> list[Chunk]:
-    """Also refuses what cannot be simulated."""
+def checked(spec: Spec, prepared: Prepared) -> TStudies | LinearStudies:
+    """Refuses what cannot be simulated."""
     plan = spec.model
     assert isinstance(plan, Planning)
+    if (count := plan.simulations * len(set(plan.sizes))) > (most := LIMITS.get().simulations):
+        raise InputError(
+            f"This plan has {count:,} simulations in all, and at most {most:,} are possible. "
+            "Choose fewer sizes or fewer studies of each."
+        )
     studies = _studies(spec, prepared)
     studies.model(min(plan.sizes))
+    return studies
+
+
+def chunks(spec: Spec, prepared: Prepared) -> list[Chunk]:
+    plan, studies = spec.model, checked(spec, prepared)
+    assert isinstance(plan, Planning)
     starts = range(0, plan.simulations, studies.chunk)
     return [
         Chunk(size, first, min(studies.chunk, plan.simulations - first))

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from oddsmith.app.kinds import Count, Kind, Name, Names, Spread, Strict, refuse_repeats
+from oddsmith.engine.limits import CEILING
 from oddsmith.engine.models.generalized import Family
-from oddsmith.engine.models.summary import MOST_PARAMETERS
 
 Tally = Annotated[int, Field(ge=0, le=10**9)]
 Shape = Annotated[float, Field(ge=1, le=10**6)]
@@ -48,7 +48,7 @@ class Proportions(OfColumns):
     """Each group's chance of a `success`, which by default is the later of the two answers. The prior is Beta(a, b)."""
 
     kind: Literal["proportions"]
-    groups: Annotated[list[Trials], Field(max_length=MOST_PARAMETERS)] = []
+    groups: Annotated[list[Trials], Field(max_length=CEILING.parameters)] = []
     success: Name | None = None
     a: Shape = 1.0
     b: Shape = 1.0
@@ -85,7 +85,7 @@ class Deviation(Strict):
 
 class Variances(OfColumns):
     kind: Literal["variances"]
-    groups: Annotated[list[Deviation], Field(max_length=MOST_PARAMETERS)] = []
+    groups: Annotated[list[Deviation], Field(max_length=CEILING.parameters)] = []
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -7,7 +7,7 @@ import numpy as np
 from oddsmith.app.result import Prepared
 from oddsmith.app.special.kinds import Contingency, Correlations, Proportions, Regression, Special, Variances
 from oddsmith.engine.arrays import Array
-from oddsmith.engine.errors import InputError, listed
+from oddsmith.engine.errors import InputError, listed, repeated
 from oddsmith.engine.models import design, generalized
 from oddsmith.engine.models.counts import CountsModel
 from oddsmith.engine.models.estimates import EstimatesModel
@@ -104,7 +104,7 @@ def _regression(model: Regression, table: "Table", outcome: "Column", factors: l
 
 
 def _named(name: str, levels: list[str]) -> Factor:
-    if twice := next((level for index, level in enumerate(levels) if level in levels[:index]), None):
+    if twice := repeated(levels):
         raise InputError(f"“{twice}” is there twice. Give each {name} its own name.")
     return Factor(name, levels)
 
@@ -118,6 +118,7 @@ def _counts(given: Proportions | Contingency, summary: Summary | None) -> Counts
             [_named("group", [group.name for group in given.groups])],
             Factor("outcome", ["success", "failure"]),
         )
+        check_size(1, factors, 0)
         counts = np.array([[group.successes, group.n - group.successes] for group in given.groups])
     else:
         factors, answers = [_named("row", given.rows)] * bool(given.rows), _named("column", given.columns)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from oddsmith.app.kinds import LONGEST_NAME
 from oddsmith.app.tables import summaries
 from oddsmith.app.tables.columns import Column, Dialect, read_column, relabelled
 from oddsmith.app.tables.layout import Layout, find_layout
@@ -80,6 +81,8 @@ def _names(layout: Layout, frame: pd.DataFrame, notes: list[str]) -> dict[int, s
     names: dict[int, str] = {}
     for index, written in enumerate(layout.names):
         if written or frame[index].notna().any():
+            if len(written) > LONGEST_NAME:  # such as a survey's whole question
+                written = written[: LONGEST_NAME - 20] + "…"
             name = written or f"column {index + 1}"
             while name in names.values():
                 name += f" ({index + 1})"

@@ -5,6 +5,7 @@ import re
 import numpy as np
 from pydantic import BaseModel
 
+from oddsmith.app.kinds import LONGEST_NAME
 from oddsmith.app.tables import cells, repeated
 from oddsmith.app.tables.columns import Column
 from oddsmith.app.tables.preparation import Levels, Missing, SetKind, Step
@@ -43,13 +44,17 @@ def _spellings(column: Column) -> list[Doubt]:
             },
         )
         for usual, *others in spellings.values()
-        if others and len(usual) <= 500
+        if others and max(map(len, [usual, *others])) <= LONGEST_NAME
     ]
 
 
 def _numbers(column: Column) -> list[Doubt]:
     def missing(code: str) -> dict[str, Step]:
-        return {f"Declare “{code[:20]}” missing": Missing(step="missing", columns=[column.name], codes=[code[:500]])}
+        return {
+            f"Declare “{code[:20]}” missing": Missing(
+                step="missing", columns=[column.name], codes=[code[:LONGEST_NAME]]
+            )
+        }
 
     if column.values is None:
         culprit, offers = column.culprit or "", dict[str, Step]()

@@ -10,25 +10,25 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 
+from oddsmith.app.kinds import LONGEST_NAME
 from oddsmith.app.tables import cells
 from oddsmith.app.tables.columns import Column, Dialect, parsed, relabelled, text_labels, written
 from oddsmith.app.tables.preparation import Reading
-from oddsmith.app.tables.table import Table, check_bytes, check_width
+from oddsmith.app.tables.table import Table, check_bytes, check_width, refusing_damage
 from oddsmith.engine.errors import InputError
 
 
 def read_labelled(content: bytes, reading: Reading, is_stata: bool) -> Table:
     """Stata's own missing values are no numbers, so they are always missing."""
     read: Any = pyreadstat.read_dta if is_stata else pyreadstat.read_sav
-    try:
+    with refusing_damage(f"This {'Stata' if is_stata else 'SPSS'} file is damaged. Open it and save it again."):
         facts = read(io.BytesIO(content), metadataonly=True)[1]
         check_width(facts.number_columns)
         check_bytes((facts.number_rows or 0) * sum(facts.variable_storage_width.values()))
         frame, facts = read(io.BytesIO(content), user_missing=not is_stata)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeDecodeError):
-        raise InputError(
-            f"This {'Stata' if is_stata else 'SPSS'} file is damaged. Open it and save it again."
-        ) from None
+        is_string = {name: facts.readstat_variable_types[name] == "string" for name in frame.columns}
+        if not all(0 < len(cells.clean(name)) == len(name) < LONGEST_NAME for name in is_string):
+            raise ValueError  # neither program writes such a name
     if frame.empty:
         raise InputError("The file has no cases.")
     columns, notes, declared = {}, [], facts.missing_ranges
@@ -37,7 +37,7 @@ def read_labelled(content: bytes, reading: Reading, is_stata: bool) -> Table:
             codes = np.any([series.between(each["lo"], each["hi"]) for each in declared[name]], axis=0)
             notes += [f"The file declares {codes.sum():,} of the values in “{name}” missing."] * bool(codes.any())
             series = series.mask(codes)
-        is_number = facts.readstat_variable_types[name] != "string" and pd.api.types.infer_dtype(series) in _NUMBERS
+        is_number = not is_string[name] and pd.api.types.infer_dtype(series) in _NUMBERS
         columns[name] = _column(name, series, is_number, facts.variable_value_labels.get(name, {}))
     decided = Reading(declared_missing=reading.declared_missing or ("missing" if declared else None))
     return Table(np.arange(1, len(frame) + 1), columns, decided, notes)

@@ -14,7 +14,8 @@ from oddsmith.app.tables.preparation import Label, Widen
 from oddsmith.app.tables.table import Table
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.errors import InputError, listed
-from oddsmith.engine.models.summary import MOST_PARAMETERS, Factor
+from oddsmith.engine.limits import check_parameters
+from oddsmith.engine.models.summary import Factor
 
 _ID = re.compile(
     r"[ps]?id|(sub|subj|subject|participant|pp|ppn|vp|person|respondent|patient)s?[ _.]?(id|nr|no|num|number|code)?",
@@ -69,8 +70,7 @@ def widened(step: Widen, table: Table) -> tuple[Table, str]:
                 f"Row {table.numbers[column.absent.argmax()]} has no “{column.name}”. Filter such rows out first."
             )
     (names, subjects), levels = subject.labels, [column.labels[0] for column in factors]
-    if (count := math.prod(map(len, levels))) > MOST_PARAMETERS:
-        raise InputError(f"These make {count:,} conditions, and at most {MOST_PARAMETERS} are possible.")
+    check_parameters(count := math.prod(map(len, levels)), "conditions")
     places = subjects * count + np.ravel_multi_index([column.labels[1] for column in factors], list(map(len, levels)))
     conditions, repeats = list(product(*levels)), np.bincount(places)
     if repeats.max() > 1 and not step.average:

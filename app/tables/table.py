@@ -1,5 +1,7 @@
 """A table as it has been read and prepared."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from oddsmith.app.result import StepReport
@@ -8,9 +10,9 @@ from oddsmith.app.tables.columns import Column
 from oddsmith.app.tables.preparation import Reading
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.errors import InputError, listed
+from oddsmith.engine.limits import LIMITS
 
 MOST_COLUMNS = 5000
-MOST_BYTES = 200_000_000  # once unpacked
 
 
 @dataclass(frozen=True)
@@ -53,11 +55,22 @@ class Table:
         )
 
 
+@contextmanager
+def refusing_damage(message: str) -> Iterator[None]:
+    """A damaged file can make a library raise anything, even a Rust panic, which is no `Exception`."""
+    try:
+        yield
+    except (InputError, MemoryError, KeyboardInterrupt):
+        raise
+    except BaseException:
+        raise InputError(message) from None
+
+
 def check_width(count: int) -> None:
     if count > MOST_COLUMNS:
         raise InputError(f"The file has {count:,} columns, and at most {MOST_COLUMNS:,} can be read.")
 
 
 def check_bytes(count: int) -> None:
-    if count > MOST_BYTES:
-        raise InputError(f"Unpacked, this file is larger than the limit of {MOST_BYTES // 10**6} MB.")
+    if count > (most := LIMITS.get().table_bytes):
+        raise InputError(f"Unpacked, this file is larger than the limit of {most // 10**6} MB.")

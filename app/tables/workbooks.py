@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 
 from python_calamine import (
-    CalamineError,
     CalamineSheet,
     CalamineWorkbook,
     PasswordError,
@@ -19,10 +18,11 @@ from python_calamine import (
 from oddsmith.app.tables.columns import written
 from oddsmith.app.tables.delimited import read_text
 from oddsmith.app.tables.preparation import Reading
-from oddsmith.app.tables.table import Table, check_bytes, check_width
+from oddsmith.app.tables.table import Table, check_bytes, check_width, refusing_damage
 from oddsmith.engine.errors import InputError, listed
 
 
+@refusing_damage("This file is damaged, or is no workbook. Open it and save it again as Excel or CSV.")
 def read_workbook(content: bytes, reading: Reading) -> Table:
     """Unless a sheet is chosen, it is the first visible one that holds numbers."""
     try:
@@ -41,10 +41,6 @@ def read_workbook(content: bytes, reading: Reading) -> Table:
         )
     except PasswordError:
         raise InputError("This workbook is protected by a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile):
-        raise InputError(
-            "This file is damaged, or is no workbook. Open it and save it again as Excel or CSV."
-        ) from None
     note = [f"The sheet “{table.decided.sheet}” is read, of {len(names)}."] * (len(names) > 1)
     return replace(table, sheets=names, notes=note + table.notes)
 

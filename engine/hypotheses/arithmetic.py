@@ -10,6 +10,7 @@ from oddsmith.engine.errors import InputError, Place
 from oddsmith.engine.hypotheses.forms import ZERO, Exact, Form, quotient
 from oddsmith.engine.hypotheses.grammar import NUMBER, Node, span
 from oddsmith.engine.hypotheses.names import UnknownNameError, Vocabulary, is_number, quoted, split
+from oddsmith.engine.limits import LIMITS
 
 _COEFFICIENT = re.compile(rf"({NUMBER})(.+)")
 _LARGEST = 10**100
@@ -35,6 +36,7 @@ class Calculator:
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         self._text, self._vocabulary = text, vocabulary
         self._known: dict[str, Form] = {}
+        self._steps = 0
         self.contrasts: dict[str, Form] = {}
         self.averages: dict[str, Form] = {}  # the typed names that stand for a mean of several parameters
 
@@ -49,11 +51,11 @@ class Calculator:
             factors = self._factors(node)
             return [Value(factors[-1].times(factors[0].constant) if len(factors) > 1 else factors[0], str(node))]
         if node.data == "group":
-            return [value for child in node.children[1:-1] for value in self.values(child)]
+            return list({value.text: value for child in node.children[1:-1] for value in self.values(child)}.values())
         if node.data == "signed":
             sign, inner = node.children
-            negated = [Value(value.form.times(-1), f"-{value.enclosed}", True) for value in self.values(inner)]
-            return self.values(inner) if sign == "+" else negated
+            values = self.values(inner)
+            return values if sign == "+" else [Value(each.form.times(-1), f"-{each.enclosed}", True) for each in values]
         return self._sum(node) if node.data == "sum" else self._product(node)
 
     def _sum(self, node: Tree[Token]) -> list[Value]:
@@ -110,6 +112,9 @@ class Calculator:
     def _pairs(self, left: list[Value], right: list[Value], node: Node) -> list[tuple[Value, Value]]:
         if len(left) > 1 and len(right) > 1:
             raise self.error("Two lists cannot be combined. Write the items out in one list.", node)
+        self._steps += len(left) * len(right)
+        if self._steps > LIMITS.get().characters:
+            raise self.error("Written out, these lists would be too long. Name a long sum: s := a + b + c.", node)
         return [(a, b) for a in left for b in right]
 
     def _bounded(self, form: Form, node: Node) -> Form:

@@ -6,11 +6,10 @@ from functools import cache
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from oddsmith.engine.errors import InputError, Place
+from oddsmith.engine.limits import LIMITS
 
 Node = Tree[Token] | Token
 
-LONGEST_TEXT = 20_000
-DEEPEST_NESTING = 50
 MINUS = "-−–—‐‑‒"
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?"
 # Not \w, which leaves out the vowel signs of many scripts.
@@ -86,8 +85,9 @@ def span(node: Node) -> tuple[int, int]:
 
 
 def _check_shape(text: str) -> None:
-    if len(text) > LONGEST_TEXT:
-        raise InputError(f"The hypotheses are longer than {LONGEST_TEXT:,} characters.")
+    limits = LIMITS.get()
+    if len(text) > limits.characters:
+        raise InputError(f"The hypotheses are longer than {limits.characters:,} characters.")
     plain = _OPAQUE.sub(lambda match: "_" * len(match[0]), text)
     if match := _DECIMAL_COMMA.search(plain):
         meant = match[0].replace(",", ".")
@@ -98,8 +98,8 @@ def _check_shape(text: str) -> None:
     depth = 0
     for match in re.finditer("[()]", plain):
         depth += 1 if match[0] == "(" else -1
-        if depth > DEEPEST_NESTING:
-            raise InputError(f"Brackets go more than {DEEPEST_NESTING} deep here.", Place.of(text, *match.span()))
+        if depth > limits.nesting:
+            raise InputError(f"Brackets go more than {limits.nesting} deep here.", Place.of(text, *match.span()))
 
 
 def _explain(text: str, error: UnexpectedInput) -> InputError:

@@ -12,19 +12,23 @@ from oddsmith.engine.hypotheses.forms import Form
 from oddsmith.engine.hypotheses.grammar import Node, parse, span
 from oddsmith.engine.hypotheses.names import Vocabulary, is_number, split
 from oddsmith.engine.hypotheses.reduction import Constraint, reduce
+from oddsmith.engine.limits import LIMITS
 from oddsmith.engine.probability.region import Region
 
-MOST_HYPOTHESES = 50
-MOST_CONSTRAINTS = 500  # in one hypothesis
 _RESERVED = ("None of these", "Unconstrained", "fail_safe")  # what results call their other entries
+_WIDEST_RATIO = 10**12  # of a constraint's weights: past it, rounding swallows the smaller
 _SYMBOLS = {"<=": "≤", ">=": "≥", "==": "="}
 
 
 @dataclass(frozen=True)
-class Hypothesis:
+class _Typed:
     name: str
     text: str
     constraints: list[Constraint]
+
+
+@dataclass(frozen=True)
+class Hypothesis(_Typed):
     region: Region
 
 
@@ -46,7 +50,7 @@ class _Reader:
         self._text, self._vocabulary = text, vocabulary
         self._calculator = Calculator(text, vocabulary)
         self._error = self._calculator.error
-        self._hypotheses: dict[str, Hypothesis] = {}
+        self._hypotheses: dict[str, _Typed] = {}
 
     def reading(self) -> Reading:
         statements = parse(self._text)
@@ -58,12 +62,16 @@ class _Reader:
             if name and len(chains) == 1 and len(chains[0].children) == 1 and not self._referenced(chains[0]):
                 self._calculator.contrasts[name] = self._contrast(chains[0].children[0])
                 continue
-            if len(self._hypotheses) == MOST_HYPOTHESES:
-                raise self._error(f"At most {MOST_HYPOTHESES} hypotheses can be compared at once.", statement)
+            if len(self._hypotheses) == (most := LIMITS.get().hypotheses):
+                raise self._error(f"At most {most} hypotheses can be compared at once.", statement)
             numbered = (f"H{number}" for number in count(len(self._hypotheses) + 1))
             name = name or next(free for free in numbered if free not in taken and free not in self._hypotheses)
             self._hypotheses[name] = self._hypothesis(name, chains)
-        return Reading(list(self._hypotheses.values()), self._calculator.contrasts, self._calculator.averages)
+        reduced = [  # last, since it is the slow part, and a text past a limit is to be refused at once
+            Hypothesis(**vars(each), region=reduce(each.constraints, len(self._vocabulary), self._text))
+            for each in self._hypotheses.values()
+        ]
+        return Reading(reduced, self._calculator.contrasts, self._calculator.averages)
 
     def _new_name(self, token: Token) -> str:
         [name, *more] = split(token)
@@ -74,7 +82,7 @@ class _Reader:
             raise self._error(f"“{name}” already means something. Choose another name.", token)
         return name
 
-    def _referenced(self, chain: Tree[Token]) -> Hypothesis | None:
+    def _referenced(self, chain: Tree[Token]) -> _Typed | None:
         [first, *more] = chain.children
         if more or not isinstance(first, Token):
             return None
@@ -90,17 +98,15 @@ class _Reader:
             raise self._error("A named contrast is one sum of parameters, such as rise := after - before.", node)
         return values[0].form
 
-    def _hypothesis(self, name: str, chains: list[Tree[Token]]) -> Hypothesis:
+    def _hypothesis(self, name: str, chains: list[Tree[Token]]) -> _Typed:
         constraints: dict[str, Constraint] = {}
         for chain in chains:
             referenced = self._referenced(chain)
             for constraint in referenced.constraints if referenced else self._chain(chain):
                 constraints.setdefault(constraint.text, constraint)
-                if len(constraints) > MOST_CONSTRAINTS:
-                    raise self._error(f"A hypothesis can have at most {MOST_CONSTRAINTS} constraints.", chain)
-        typed = list(constraints.values())
-        text = " & ".join(map(self._calculator.source, chains))
-        return Hypothesis(name, text, typed, reduce(typed, len(self._vocabulary), self._text))
+                if len(constraints) > (most := LIMITS.get().constraints):
+                    raise self._error(f"A hypothesis can have at most {most} constraints.", chain)
+        return _Typed(name, " & ".join(map(self._calculator.source, chains)), list(constraints.values()))
 
     def _chain(self, chain: Tree[Token]) -> Iterator[Constraint]:
         nodes = chain.children[::2]
@@ -118,7 +124,11 @@ class _Reader:
                 for second in sides[index + 1]:
                     if not first.form.terms and not second.form.terms:
                         raise self._error(self._only_numbers(first, symbol, second), left, right)
-                    yield _constraint(first, symbol, second, where)
+                    constraint = _constraint(first, symbol, second, where)
+                    weights = list(map(abs, constraint.form.terms.values()))
+                    if weights and max(weights) > _WIDEST_RATIO * min(weights):
+                        raise self._error("One weight here is over 1e12 times another. Rescale a column.", left, right)
+                    yield constraint
 
     def _side(self, node: Node) -> list[Value]:
         if isinstance(node, Token) and node in self._hypotheses and not self._vocabulary.spells(node):

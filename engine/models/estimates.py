@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from oddsmith.engine.arrays import Array
-from oddsmith.engine.errors import InputError
+from oddsmith.engine.errors import InputError, repeated
 from oddsmith.engine.hypotheses.centre import Centre
 from oddsmith.engine.hypotheses.names import Parameter, Part, Vocabulary
+from oddsmith.engine.limits import check_parameters
 from oddsmith.engine.models import design
 from oddsmith.engine.models.model import POSTERIOR_STREAM, PRIOR_STREAM
 from oddsmith.engine.models.summary import Summary
@@ -30,12 +31,12 @@ class EstimatesModel:
     design: Summary | None = None
 
     def __post_init__(self) -> None:
-        size = len(self.names)
+        check_parameters(size := len(self.names))
         if len(self.values) != size or [len(row) for row in self.covariance] != [size] * size:
             raise InputError(f"{size} names need {size} estimates and a {size} × {size} covariance matrix.")
+        if twice := repeated(self.names):
+            raise InputError(f"The name “{twice}” is there twice.")
         for index, name in enumerate(self.names):
-            if name in self.names[:index]:
-                raise InputError(f"The name “{name}” is there twice.")
             if self.covariance[index][index] <= 0:
                 raise InputError(f"The variance of “{name}” must be above 0. Leave out parameters that were fixed.")
         units = np.sqrt(self._matrix.diagonal())

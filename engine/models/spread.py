@@ -13,10 +13,11 @@ from oddsmith.engine.errors import InputError
 from oddsmith.engine.hypotheses.centre import Centre
 from oddsmith.engine.hypotheses.names import Parameter, Part, Vocabulary
 from oddsmith.engine.hypotheses.reading import Hypothesis
+from oddsmith.engine.limits import check_parameters
 from oddsmith.engine.models import regression
 from oddsmith.engine.models.design import cell_parts
 from oddsmith.engine.models.model import POSTERIOR_STREAM, PRIOR_STREAM
-from oddsmith.engine.models.summary import MOST_PARAMETERS, Summary
+from oddsmith.engine.models.summary import Summary
 from oddsmith.engine.probability.distribution import Distribution, Posterior
 from oddsmith.engine.probability.families import student
 from oddsmith.engine.probability.masses import TARGET, Mass, Partition
@@ -108,8 +109,7 @@ class CorrelationsModel:
     fraction: float = 1.0
 
     def __post_init__(self) -> None:
-        if (count := len(self._pairs) * len(self.summary.counts)) > MOST_PARAMETERS:
-            raise InputError(f"These make {count:,} correlations, and at most {MOST_PARAMETERS} are possible.")
+        check_parameters(len(self._pairs) * len(self.summary.counts), "correlations")
         _check_cells(self.summary, max(len(self.summary.outcomes) + 1, 5))
 
     @property

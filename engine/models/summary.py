@@ -9,8 +9,7 @@ import numpy as np
 
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.errors import InputError, listed
-
-MOST_PARAMETERS = 200
+from oddsmith.engine.limits import check_parameters
 
 
 @dataclass(frozen=True)
@@ -66,12 +65,9 @@ class Summary:
 
 def check_size(outcomes: int, factors: Sequence[Factor], slopes: int) -> None:
     parameters = (math.prod(len(factor.levels) for factor in factors) + slopes) * outcomes
-    if parameters > MOST_PARAMETERS:
-        causes = [f"“{factor.name}” has {len(factor.levels):,} levels" for factor in factors]
-        raise InputError(
-            f"This model has {parameters:,} parameters, and at most {MOST_PARAMETERS} are possible. "
-            f"{listed(causes) + '. ' if causes else ''}Choose fewer columns, or use a measured one as a covariate."
-        )
+    causes = [f"“{factor.name}” has {len(factor.levels):,} levels" for factor in factors]
+    advice = f"{listed(causes) + '. ' if causes else ''}Choose fewer columns, or use a measured one as a covariate."
+    check_parameters(parameters, advice=advice)
 
 
 def summarise(
