@@ -5,7 +5,7 @@ COPY app /source/app
 COPY engine /source/engine
 COPY static /source/static
 COPY templates /source/templates
-RUN pip install --no-cache-dir -c /source/constraints.txt /source \
+RUN pip install --no-cache-dir -c /source/constraints.txt '/source[postgres,dask]' \
     && rm -r /source \
     && useradd --create-home --uid 1000 oddsmith \
     && install -d -o oddsmith -m 700 /data

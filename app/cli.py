@@ -6,8 +6,10 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from oddsmith.app.errors import AppError
 from oddsmith.engine import VERSION
 from oddsmith.engine.errors import InputError
+from oddsmith.engine.limits import LIMITS
 
 if TYPE_CHECKING:
     from oddsmith.app.settings import Settings
@@ -40,6 +42,15 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--save", action="store_true", help="store the result, so that a server shows it at a link")
     run.add_argument("--data-dir", type=Path, metavar="DIR", help="where to store it, and to look up links")
     run.set_defaults(command=_run)
+    for action, subject, summary in [
+        ("backup", "FILE", "copy the database into a new SQLite file, also while it is in use"),
+        ("restore", "FILE", "copy such a file into an empty database"),
+        ("delete", "ID", "delete an upload, workspace, result or page of results, whoever owns it"),
+    ]:
+        command = commands.add_parser(action, help=summary)
+        command.add_argument("subject", metavar=subject)
+        command.add_argument("--data-dir", type=Path, metavar="DIR")
+        command.set_defaults(command=_administer, action=action)
     return parser
 
 
@@ -56,20 +67,25 @@ def _settings(**given: object) -> "Settings":
 
 
 def _serve(arguments: argparse.Namespace) -> None:
-    import uvicorn
-
-    from oddsmith.app.web import create_app
+    from oddsmith.app.web import serve
 
     settings = _settings(data_dir=arguments.data_dir, workers=arguments.workers)
-    print(f"Oddsmith keeps its data in {settings.data_dir}", flush=True)
-    # An access log would hold the secret part of every link.
-    uvicorn.run(create_app(settings), host=arguments.host, port=arguments.port, access_log=False)
+    if not settings.database_url:
+        print(f"Oddsmith keeps its data in {settings.data_dir}", flush=True)
+    serve(settings, arguments.host, arguments.port)
+
+
+def _administer(arguments: argparse.Namespace) -> None:
+    from oddsmith.app.store import admin
+
+    getattr(admin, arguments.action)(_store(arguments), arguments.subject)
 
 
 def _store(arguments: argparse.Namespace) -> "Store":
+    from oddsmith.app.store.database import Database
     from oddsmith.app.store.store import Store
 
-    return Store.open(_settings(data_dir=arguments.data_dir))
+    return Store(Database.open(_settings(data_dir=arguments.data_dir)))
 
 
 def _table(arguments: argparse.Namespace, spec: "Spec") -> "Table | None":
@@ -101,6 +117,7 @@ def _run(arguments: argparse.Namespace) -> None:
         spec = parse_spec(json.loads(arguments.spec.read_bytes())).model_copy(update={"dataset": None})
     except ValueError as error:
         raise InputError(f"{arguments.spec} is not valid JSON: {error}.") from None
+    LIMITS.set(_settings().limits)
     threadpool_limits(1)  # as in the workers, so that the digits are the same
     table = _table(arguments, spec)
     prepared = building.prepare(spec.model, table) if table else Prepared()
@@ -121,7 +138,7 @@ def _run(arguments: argparse.Namespace) -> None:
         if arguments.trajectory and table:
             part["trajectory"] = to_jsonable_python(single.trajectory(record, index, table))
     if arguments.save or spec.freeze:
-        output["id"] = _store(arguments).add_analysis(record)
+        output["id"] = _store(arguments).add_analysis(record, None)
         output["url"] = f"/r/{output['id']}"
     print(json.dumps(output, indent=2, allow_nan=False))
 
@@ -130,7 +147,7 @@ def main(argv: list[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
         arguments.command(arguments)
-    except (InputError, OSError) as error:
+    except (InputError, AppError, OSError) as error:
         print(f"oddsmith: {error}", file=sys.stderr)
         return 2
     return 0

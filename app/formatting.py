@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from datetime import datetime
 from statistics import median
 
 from oddsmith.engine.evidence.estimation import Estimate
@@ -106,6 +107,19 @@ def capped(log: float) -> str:
     )
 
 
+def day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%B %Y}"
+
+
+def minute(moment: datetime) -> str:
+    return f"{day(moment)} at {moment:%H:%M} UTC"
+
+
+def duration(days: float) -> str:
+    count, unit = (days, "day") if days >= 1 else (24 * days, "hour") if days >= 1 / 24 else (1440 * days, "minute")
+    return f"{plain(count, 5 if count > 99 else 2)} {unit}{'s' * (round(count, 1) != 1)}"
+
+
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
@@ -113,6 +127,9 @@ def capital(text: str) -> str:
 FILTERS = (
     capped,
     capital,
+    day,
+    minute,
+    duration,
     share,
     from_log,
     probability,

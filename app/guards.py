@@ -1,45 +1,112 @@
-"""What holds for every request: a limit on its size, and headers that keep pages and links private."""
+"""What holds for every request: where it may come from, its size and rate, and headers that keep pages private."""
 
-from fastapi import HTTPException
-from starlette.datastructures import Headers, MutableHeaders
+import time
+
+from fastapi import Request
+from starlette.datastructures import MutableHeaders
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from oddsmith.app import logs, owners, pages
+from oddsmith.app.addresses import Allowance, Site
+from oddsmith.app.errors import AppError, TooLargeError
+from oddsmith.app.routes.errors import answer_error
+from oddsmith.app.settings import Settings
 
 UPLOAD_PATHS = ("/api/datasets", "/upload")
 _OTHER_MEGABYTES = 5
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; "
-    "frame-ancestors 'none'",
-    "Referrer-Policy": "no-referrer",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
-    "X-Robots-Tag": "noindex",
-    "Cache-Control": "no-cache",
+    "X-Robots-Tag": "noindex, nofollow",
+    "Cache-Control": "no-store",
 }
 
 
 class Guards:
-    def __init__(self, app: ASGIApp, upload_megabytes: float) -> None:
-        self._app, self._upload_megabytes = app, upload_megabytes
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app, self._settings, self._prefix, self._site = app, settings, settings.prefix, Site(settings)
+        most, megabytes = settings.requests_per_minute, settings.address_megabytes
+        self._requests = Allowance(
+            most, 60, f"Your network has sent over {most:,} requests in a minute. Wait a little."
+        )
+        self._uploads = Allowance(
+            megabytes * 1e6, 86_400, f"Your network may upload {megabytes:,g} MB a day, and this would be more."
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        megabytes = self._upload_megabytes if scope["path"] in UPLOAD_PATHS else _OTHER_MEGABYTES
-        declared, received = int(Headers(scope=scope).get("content-length", 0)), 0
+        path = scope["path"]  # a proxy may or may not have taken the prefix off
+        path = (path[len(self._prefix) :] if f"{path}/".startswith(f"{self._prefix}/") else path).rstrip("/") or "/"
+        scope["path"], request, start, status = self._prefix + path, Request(scope), time.perf_counter(), 0
+        request.state.path, request.state.is_local = path, self._site.is_local(request.headers)
+
+        async def with_headers(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                self._add_headers(request, MutableHeaders(scope=message))
+            await send(message)
+
+        try:
+            await self._app(scope, self._admit(request, receive), with_headers)
+        except ClientDisconnect:
+            pass
+        except Exception as error:
+            if status:
+                raise
+            await (await answer_error(request, error))(scope, receive, with_headers)
+        if self._settings.log_requests:
+            route, milliseconds = getattr(scope.get("route"), "path", None), 1e3 * (time.perf_counter() - start)
+            logs.note("request", method=request.method, route=route, status=status, ms=round(milliseconds, 1))
+
+    def _admit(self, request: Request, receive: Receive) -> Receive:
+        """Refuses what it can before a byte of the body is read, and the rest as it arrives."""
+        address, path = request.client.host if request.client else "", request.state.path
+        self._site.check_host(request.headers)
+        if path != "/healthz":
+            self._requests.spend(address, 1)
+        if request.method in ("GET", "HEAD"):
+            return receive
+        self._site.check_write(request.headers)
+        is_upload, received = path in UPLOAD_PATHS, 0
+        megabytes = self._settings.upload_megabytes if is_upload else _OTHER_MEGABYTES
+
+        def check_size(size: int) -> None:
+            if size > megabytes * 1e6:
+                raise TooLargeError(f"This is larger than the limit of {megabytes:g} MB.")
+
+        check_size(declared := int(request.headers.get("content-length", 0)))
+        if is_upload:
+            self._uploads.check(address, declared)
+            request.app.state.service.upkeep.require_room(declared)
 
         async def limited() -> Message:
             nonlocal received
             message = await receive()
-            received += len(message.get("body", b""))
-            if max(declared, received) > megabytes * 1e6:
-                raise HTTPException(413, f"This is larger than the limit of {megabytes:g} MB.")
+            received += (size := len(message.get("body", b"")))
+            try:
+                check_size(received)
+                self._uploads.spend(address, size * is_upload)
+            except AppError as error:
+                request.state.refusal = error  # FastAPI turns whatever is raised here into a vague 400
+                raise
             return message
 
-        async def with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
-                    headers.setdefault(name, value)
-            await send(message)
+        return limited
 
-        await self._app(scope, limited, with_headers)
+    def _add_headers(self, request: Request, headers: MutableHeaders) -> None:
+        for name, value in _HEADERS.items():
+            headers.setdefault(name, value)
+        # Over plain HTTP, only Origin tells our forms from a stranger's, and “no-referrer” would blank it.
+        is_secure = owners.is_https(request) or request.state.is_local
+        headers["Referrer-Policy"] = "no-referrer" if is_secure else "same-origin"
+        if request.state.path.startswith("/static/") and request.query_params.get("v") == pages.EDITION:
+            headers["Cache-Control"] = "public, max-age=31536000, immutable"
+        elif "etag" in headers:
+            headers["Cache-Control"] = "private, no-cache"
+        if cookie := owners.cookie(request):
+            headers.append("Set-Cookie", cookie)

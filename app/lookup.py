@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
+from oddsmith.app.errors import NotFoundError
 from oddsmith.app.result import Prepared, Record, Registration
 from oddsmith.app.series.kinds import HIDDEN
 from oddsmith.app.spec import Spec
-from oddsmith.app.store.store import NotFoundError, Store
+from oddsmith.app.store.store import Store
 from oddsmith.engine.errors import InputError
 
 _LINK = re.compile(r"(?:.*/r/)?([\w-]{22})(?:\.json|/)?(?:\?part=(\d{1,3}))?(?:#.*)?")
@@ -46,7 +47,12 @@ def _linked(store: Store, link: str) -> Record:
 def _registration(store: Store, spec: Spec, earlier: Record | None) -> Registration | None:
     if spec.registration is None:
         return None
-    found, came_first = store.analysis(spec.registration), None
+    try:
+        found, came_first = store.analysis(spec.registration), None
+    except NotFoundError:
+        if earlier and earlier.spec.registration == spec.registration:  # its owner has deleted it since
+            return None
+        raise
     if not found.record or not found.record.spec.freeze:
         raise InputError("That result is no registration.")
     if spec.dataset:

@@ -1,5 +1,6 @@
 """Renders templates."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,11 @@ from oddsmith.app.series.kinds import Planning
 from oddsmith.engine import VERSION
 
 ROOT = Path(__file__).parent.parent
+_LOOK = sorted(path for folder in ("static", "templates", "app/plots") for path in (ROOT / folder).rglob("*.*"))
+# Changes with anything that decides how a result looks, and so outdates what browsers and the store have kept.
+EDITION = hashlib.sha256(
+    b"".join([VERSION.encode(), *(path.read_bytes() for path in _LOOK if path.suffix != ".pyc")])
+).hexdigest()[:10]
 
 _templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(ROOT / "templates"),
@@ -28,6 +34,7 @@ _templates = jinja2.Environment(
 _templates.filters.update({function.__name__: function for function in formatting.FILTERS})
 _templates.globals.update(
     version=VERSION,
+    edition=EDITION,
     menu=menu,
     special=special,
     zip=zip,
@@ -50,5 +57,10 @@ def compile_templates() -> None:
         _templates.get_template(name)
 
 
+def text(template: str, root: str = "", **context: Any) -> str:
+    """`root` goes before every path of the app's own."""
+    return _templates.get_template(template).render(root=root, **context)
+
+
 def render(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:
-    return HTMLResponse(_templates.get_template(template).render(request=request, **context), status)
+    return HTMLResponse(text(template, request.app.root_path, request=request, **context), status)

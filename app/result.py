@@ -146,6 +146,22 @@ class Record:
     fitted: Fitted | None = None
 
     @property
+    def label(self) -> str:
+        """For lists."""
+        result = self.result
+        texts = (
+            result.plan.texts
+            if result.plan
+            else (result.frozen or {}).values() or [each.text for each in result.hypotheses]
+        )
+        what = "Plan: " if result.plan else "Registration: " if result.frozen else "Studies: " if result.studies else ""
+        about = ", ".join(result.design.outcomes) if result.design else result.test.sample.name if result.test else ""
+        label = what + (
+            "; ".join(texts) or ("ANOVA of " if result.anova else "A first look at ") + (about or "the data")
+        )
+        return " ".join(label.replace("\0", "").split())[:200]
+
+    @property
     def has_prior_check(self) -> bool:
         return (
             bool(self.result.hypotheses) and not self.result.studies and (self.spec.has_method or self.spec.is_single)

@@ -1,83 +1,117 @@
 """The app's operations, for the routes to call: each sends its work to a worker and its writes to a thread."""
 
 import asyncio
-import logging
 import time
-from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from datetime import timedelta
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from oddsmith.app import analysis, jobs, lookup
+from oddsmith.app import analysis, live, lookup
+from oddsmith.app.errors import AppError, LostWorkerError, NotFoundError, UnavailableError
+from oddsmith.app.forms.source import Source
+from oddsmith.app.memory import Memory
 from oddsmith.app.plots import catalogue
 from oddsmith.app.preview import Preview, preview
 from oddsmith.app.result import Prepared, Record
-from oddsmith.app.runs import Run
+from oddsmith.app.runs import Run, Runs
 from oddsmith.app.series import planning
 from oddsmith.app.series.kinds import Planning
 from oddsmith.app.settings import Settings
 from oddsmith.app.single import Trajectory
 from oddsmith.app.spec import Spec
-from oddsmith.app.store.store import NotFoundError, Store, new_id
+from oddsmith.app.store.database import Database
+from oddsmith.app.store.schema import now
+from oddsmith.app.store.store import Dataset, Store, new_id
 from oddsmith.app.tables.description import Description
 from oddsmith.app.tables.preparation import Preparation
-from oddsmith.app.workers import WorkerError, Workers
+from oddsmith.app.upkeep import Upkeep
+from oddsmith.app.workers import jobs, pool
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.sensitivity import Sensitivity
+from oddsmith.engine.limits import CEILING
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
-_REMEMBERED = 256
-
-
-def error_body(error: Exception) -> dict[str, Any]:
-    if isinstance(error, InputError):
-        return {"message": error.message, **(vars(error.place) if error.place else {})}
-    return {"message": str(error)}
+_HEALTH_SECONDS = 10
 
 
 class Service:
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.store = settings, Store.open(settings)
-        self.store.fail_analyses({"message": "The server stopped before this analysis was done. Send it again."})
-        # Plots and simulations have workers of their own, so that the next table never queues behind them.
-        self.workers = Workers(settings.workers, settings.time_limit)
-        self._extras = Workers(settings.workers, settings.time_limit, niceness=10)
-        self._simulators = Workers(settings.workers, settings.time_limit, niceness=15)
-        self._remembered: OrderedDict[Hashable, Any] = OrderedDict()
-        self.runs: dict[str, Run] = {}
+        self.settings, self._backend = settings, pool.backend(settings)
+        self.store, self.memory = Store(Database.open(settings)), Memory()
+        self.runs, self.upkeep = Runs(self.store), Upkeep(self.store, self.memory, settings.storage_megabytes)
+        lane = partial(pool.Lane, backend=self._backend, settings=settings, limits=settings.limits)
+        self._tables, self._probes = lane("tables"), lane("probes", grace=0)
+        self._plans = lane("plans", niceness=15, grace=1, behind=self._tables)
+        # A stored result keeps its plots, whatever the limits have become.
+        self._extras = lane("extras", limits=CEILING, niceness=10, grace=3, behind=self._tables)
 
     async def start(self) -> None:
-        await asyncio.gather(self.workers.run(int), self._extras.run(int))
+        await self._backend.start()
+        self._chores = [asyncio.create_task(chore) for chore in (self.runs.keep_beating(), self.upkeep.keep_up())]
+        with suppress(AppError):  # a cluster may come up later, and until then the health check fails
+            await asyncio.gather(self._extras.run(int), *(self._tables.run(int) for _ in range(self._backend.size)))
 
-    async def close(self) -> None:
-        for task in filter(None, [run.task for run in self.runs.values()]):
-            task.cancel()
-        await asyncio.gather(
-            *(asyncio.to_thread(pool.close) for pool in (self.workers, self._extras, self._simulators))
-        )
-        self.store.engine.dispose()
+    async def close(self, drain: float) -> None:
+        await self.runs.drain(drain)
+        for chore in self._chores:
+            chore.cancel()
+        await asyncio.gather(*(lane.close() for lane in (self._tables, self._probes, self._plans, self._extras)))
+        await self._backend.close()
+        self.store.database.close()
 
-    async def _remember(self, key: Hashable, compute: Callable[[], Awaitable[T]]) -> T:
-        value: T = self._remembered.pop(key) if key in self._remembered else await compute()
-        self._remembered[key] = value
-        if len(self._remembered) > _REMEMBERED:
-            self._remembered.popitem(last=False)
-        return value
+    async def check_health(self) -> None:
+        """A write and a job, at most once a second however often it is asked."""
 
-    def _upload(self, dataset: str) -> jobs.Upload:
-        return jobs.Upload(self.settings.database_url, dataset)
+        async def check() -> None:
+            silence = "The database does not answer."
+            try:
+                async with asyncio.timeout(_HEALTH_SECONDS):
+                    await asyncio.to_thread(self.store.database.check)
+                    silence = "The workers do not answer."
+                    await self._probes.run(int)
+            except (TimeoutError, InputError):
+                raise UnavailableError(silence) from None
+            except AppError as error:
+                raise UnavailableError(str(error)) from error
 
-    async def upload(self, name: str, content: bytes) -> tuple[str, Description]:
-        key = new_id()
-        description = await self.workers.run(jobs.inspect, key, name, content)
-        await asyncio.to_thread(self.store.add_dataset, key, description, content)
-        return key, description
+        await self.memory.get(("health", int(time.monotonic())), check)
+
+    async def _on_table(
+        self,
+        lane: pool.Lane,
+        job: Callable[Concatenate[jobs.Upload, P], T],
+        dataset: str,
+        *rest: P.args,
+        **more: P.kwargs,
+    ) -> T:
+        with suppress(jobs.NotHeldError):
+            return await lane.run(job, jobs.Upload(dataset), *rest, **more)
+        content = await asyncio.to_thread(self.store.content, dataset)
+        return await lane.run(job, jobs.Upload(dataset, content), *rest, **more)
+
+    async def upload(self, name: str, content: bytes, owner: str, days: float | None) -> Dataset:
+        with self._tables.admitted():
+            self.upkeep.take_room(len(content))
+            upload = jobs.Upload(new_id(), content)
+            try:
+                description = await self._tables.run(jobs.inspect, upload, name, Preparation())
+            except LostWorkerError:  # a damaged file can crash a compiled reader
+                raise InputError(
+                    "Reading this file was stopped. It may be damaged or too large. Save it again as CSV."
+                ) from None
+        dataset = Dataset(upload.dataset, now(), now() + timedelta(days) if days else None, description)
+        await asyncio.to_thread(self.store.add_dataset, dataset, owner, content)
+        return dataset
 
     async def describe(self, dataset: str, preparation: Preparation) -> Description:
         """Nothing is stored."""
-        name = (await asyncio.to_thread(self.store.description, dataset)).name
-        return await self.workers.run(jobs.redescribe, self._upload(dataset), name, preparation)
+        with self._tables.admitted():
+            name = (await asyncio.to_thread(self.store.dataset, dataset)).description.name
+            return await self._on_table(self._tables, jobs.inspect, dataset, name, preparation)
 
     async def change_preparation(self, dataset: str, preparation: Preparation) -> Description:
         """For all the upload's workspaces. A preparation that fails changes nothing."""
@@ -86,85 +120,90 @@ class Service:
         return description
 
     async def _prepare(self, spec: Spec) -> Prepared:
-        async def from_dataset(dataset: str) -> Prepared:
-            try:
-                await asyncio.to_thread(self.store.description, dataset)
-            except NotFoundError as error:
-                raise InputError(str(error)) from None
-            return await self.workers.run(jobs.prepare, self._upload(dataset), spec)
-
         prepared = Prepared()
         if spec.dataset and spec.model.selection:
             key = spec.dataset, spec.model.selection, spec.preparation.model_dump_json()
-            prepared = await self._remember(key, partial(from_dataset, spec.dataset))
+            try:
+                await asyncio.to_thread(self.store.uploaded, spec.dataset)  # another process may have deleted it
+                prepared = await self.memory.get(
+                    key, partial(self._on_table, self._tables, jobs.prepare, spec.dataset, spec)
+                )
+            except NotFoundError as error:
+                raise InputError(str(error)) from None
         return await asyncio.to_thread(lookup.completed, self.store, spec, prepared) if spec.needs_store else prepared
 
     async def preview(self, spec: Spec) -> Preview:
-        return await self.workers.run(preview, spec, await self._prepare(spec))
+        with self._tables.admitted():
+            return await self._tables.run(preview, spec, await self._prepare(spec))
+
+    async def edit(self, source: Source, spec: Spec, context: dict[str, Any]) -> live.Reply:
+        with self._tables.admitted():
+            return await self._tables.run(live.update, source, spec, await self._prepare(spec), context)
 
     async def analyse(self, spec: Spec, run: Run | None = None) -> Record:
-        prepared, start = await self._prepare(spec), time.perf_counter()
-        if not isinstance(spec.model, Planning):
-            return await self.workers.run(analysis.analyse, spec, prepared)
-        chunks = await self.workers.run(planning.chunks, spec, prepared)
-        simulate = partial(planning.simulate, spec, prepared)
-        logs = await (run or Run()).each(
-            lambda chunk: self._simulators.run(simulate, chunk), chunks, self.settings.workers
-        )
-        done = list(zip(chunks, logs, strict=True))
-        return await self.workers.run(planning.conclude, spec, prepared, done, time.perf_counter() - start)
+        if isinstance(spec.model, Planning):
+            return await self._plan(spec, run or Run())
+        with self._tables.admitted():
+            return await self._tables.run(analysis.analyse, spec, await self._prepare(spec))
 
-    async def submit(self, spec: Spec, wait: float) -> str:
-        """Store an analysis and give its id. Past the wait it is stored as running, and finishes by itself."""
-        run = Run()
-        computing = asyncio.create_task(self.analyse(spec, run))
-        await asyncio.wait([computing], timeout=wait)
-        if computing.done():
-            return await asyncio.to_thread(self.store.add_analysis, computing.result())
-        key = await asyncio.to_thread(self.store.add_analysis, None)
-        self.runs[key], run.task = run, asyncio.create_task(self._finish(key, computing))
-        run.task.add_done_callback(lambda _: (self.runs.pop(key), computing.cancel()))
-        return key
+    async def _plan(self, spec: Spec, run: Run) -> Record:
+        with self._plans.admitted():
+            prepared, start = await self._prepare(spec), time.perf_counter()
+            chunks = await self._tables.run(planning.chunks, spec, prepared)
+            simulate, at_once = partial(planning.simulate, spec, prepared), max(self._backend.size, 1)
+            logs = await run.each(lambda chunk: self._plans.run(simulate, chunk), chunks, at_once)
+            done = list(zip(chunks, logs, strict=True))
+            return await self._tables.run(planning.conclude, spec, prepared, done, time.perf_counter() - start)
 
-    def progress(self, key: str) -> float:
-        return run.progress if (run := self.runs.get(key)) else 0
+    async def submit(self, spec: Spec, owner: str, wait: float) -> str:
+        self.upkeep.require_room()
+        return await self.runs.submit(partial(self.analyse, spec), owner, wait)
 
-    async def cancel(self, key: str) -> None:
-        if (run := self.runs.get(key)) and run.task:
-            run.task.cancel()
-            await asyncio.to_thread(self.store.fail_analyses, {"message": "This analysis was cancelled."}, key)
+    async def keep(self, add: Callable[P, str], *arguments: P.args, **keywords: P.kwargs) -> str:
+        """Something new in the store, if there is room. Gives its id."""
+        self.upkeep.require_room()
+        return await asyncio.to_thread(add, *arguments, **keywords)
 
-    async def _finish(self, key: str, computing: Awaitable[Record]) -> None:
-        try:
-            await asyncio.to_thread(self.store.finish_analysis, key, await computing)
-        except (InputError, WorkerError) as error:
-            if isinstance(error, WorkerError):
-                logging.getLogger("oddsmith").exception("A job failed")
-            await asyncio.to_thread(self.store.fail_analyses, error_body(error), key)
-
-    async def extra(self, job: Callable[..., T], *arguments: object) -> T:
+    async def extra(self, job: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
         """Work on a result, which can wait for the tables."""
-        return await self._extras.run(job, *arguments)
+        with self._extras.admitted():
+            return await self._extras.run(job, *arguments, **keywords)
 
     async def sensitivity(self, record: Record) -> Sensitivity:
         key = "sensitivity", catalogue.digest("sensitivity", record)
-        return await self._remember(key, lambda: self._extras.run(analysis.check_prior, record))
+        return await self.memory.get(key, lambda: self.extra(analysis.check_prior, record))
 
     async def trajectory(self, dataset: str | None, record: Record, part: int) -> Trajectory:
         if dataset is None:
             raise InputError("Following the rows as they come in needs a dataset.")
-        return await self._extras.run(jobs.trajectory, self._upload(dataset), record, part)
+        with self._extras.admitted():
+            return await self._on_table(self._extras, jobs.trajectory, dataset, record, part)
 
-    async def plot(self, kind: str, whole: Record, part: int, dataset: str | None) -> bytes:
+    async def plot(self, kind: str, whole: Record, part: int, dataset: str | None = None) -> bytes:
         """The plots that show rows are only for callers who have the `dataset`."""
         record, rows = whole.part(part), dataset if kind in catalogue.OF_ROWS else None
 
         async def draw() -> bytes:
             if rows:
-                return await self._extras.run(jobs.draw_rows, self._upload(rows), kind, whole, part)
+                with self._extras.admitted():
+                    return await self._on_table(self._extras, jobs.draw_rows, rows, kind, whole, part)
             check = await self.sensitivity(record) if kind in catalogue.OF_PRIOR_CHECK else None
-            return await self._extras.run(catalogue.draw, kind, record, check)
+            return await self.extra(catalogue.draw, kind, record, check)
 
         if kind not in catalogue.available(record, dataset is not None):
             raise NotFoundError("This result has no such plot.")
-        return await self._remember((kind, "plot", catalogue.digest(kind, record), rows), draw)
+        return await self.memory.get((kind, "plot", catalogue.digest(kind, record), rows), draw)
+
+    async def rendering(self, key: str, name: str, make: Callable[[Record], Coroutine[Any, Any, bytes]]) -> bytes:
+        """Of a stored result, made once for all processes."""
+
+        async def load() -> bytes:
+            if (content := await asyncio.to_thread(self.store.rendering, key, name)) is None:
+                content = await make(await asyncio.to_thread(self.store.record, key))
+                with suppress(AppError):
+                    self.upkeep.take_room(len(content))
+                    await asyncio.to_thread(self.store.add_rendering, key, name, content)
+            return content
+
+        await asyncio.to_thread(self.store.require_analysis, key)
+        return await self.memory.get((key, name), load)

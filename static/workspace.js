@@ -3,7 +3,8 @@ const form = document.getElementById("inputs");
 const editor = document.getElementById("hypotheses");
 const marks = document.getElementById("marks");
 const groups = document.getElementById("groups");
-const unsavedKey = `unsaved ${location.pathname}`;
+const home = location.pathname.replace(/\/$/, "");
+const unsavedKey = `unsaved ${home}`;
 
 const state = () => new URLSearchParams(new FormData(form)).toString();
 const changed = (field) => field.dispatchEvent(new Event("input", { bubbles: true }));
@@ -19,6 +20,19 @@ function showMarks(place) {
   mark.textContent = letters.slice(start, end).join("");
   marks.replaceChildren(letters.slice(0, start).join(""), mark, `${letters.slice(end).join("")}\n `);
   editor.setAttribute("aria-invalid", Boolean(place));
+}
+
+// Whether the server took it. If not, its message is shown.
+async function post(path, fields) {
+  const reply = await fetch(`${home}/${path}`, { method: "POST", body: new URLSearchParams(fields), headers: { "HX-Request": "true" } }).catch(showUnreachable);
+  if (reply && !reply.ok) document.getElementById("trouble").innerHTML = await reply.text();
+  return Boolean(reply?.ok);
+}
+
+function showUnreachable() {
+  const message = "The server cannot be reached. Your edits are kept in this tab, and are sent with the next one.";
+  const notice = Object.assign(document.createElement("p"), { className: "problem", role: "alert", textContent: message });
+  document.getElementById("trouble").replaceChildren(notice);
 }
 
 function write(text) {
@@ -44,7 +58,7 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (!target.closest("header")) closeLink();
   if (!button) return;
-  const { insert, line, fill, failSafe, part, run, copy, switch: option } = button.dataset;
+  const { insert, line, fill, failSafe, part, run, switch: option } = button.dataset;
   if (insert) {
     write((/[^\s(|]$/.test(editor.value.slice(0, editor.selectionStart)) ? " " : "") + insert + " ");
   } else if (line) {
@@ -59,13 +73,10 @@ document.addEventListener("click", ({ target }) => {
     changed(form.elements.part);
   } else if (run) {
     // Not by attributes: the progress bar replaces its buttons while a request of theirs is under way.
-    fetch(`${location.pathname}/${run}`, { method: "POST", body: new URLSearchParams(state()) }).finally(() => form.requestSubmit());
+    post(run, state()).then((ok) => ok && form.requestSubmit());
   } else if (option) {
     form.elements[option].checked = true;
     changed(form.elements[option]);
-  } else if (copy) {
-    document.getElementById(copy).select();
-    if (document.execCommand("copy")) button.textContent = "Copied";
   } else if (button.id === "add-group") {
     addGroup().querySelector("input").focus();
   }
@@ -93,12 +104,7 @@ form.addEventListener("htmx:before:request", () => ([sent, sentText] = [state(),
 form.addEventListener("htmx:after:request", ({ detail }) => {
   if (detail.ctx.response.status === 200 && sent === state()) sessionStorage.removeItem(unsavedKey);
 });
-document.addEventListener("htmx:error", ({ detail }) => {
-  if (detail.error?.name === "AbortError") return;
-  const message = "The server cannot be reached. Your edits are kept in this tab, and are sent with the next one.";
-  const notice = Object.assign(document.createElement("p"), { className: "problem", role: "alert", textContent: message });
-  document.getElementById("trouble").replaceChildren(notice);
-});
+document.addEventListener("htmx:error", ({ detail }) => detail.error?.name === "AbortError" || showUnreachable());
 document.addEventListener("htmx:after:swap", () => {
   const address = document.getElementById("address");
   if (address && !address.value) {
@@ -115,7 +121,8 @@ const unsaved = sessionStorage.getItem(unsavedKey);
 if (unsaved && unsaved !== state()) {
   form.addEventListener("htmx:config:request", (event) => event.preventDefault());
   form.inert = true;
-  fetch(`${location.pathname}/save`, { method: "POST", body: new URLSearchParams(unsaved) }).then(() => {
+  post("save", unsaved).then((ok) => {
+    if (!ok) return;
     sessionStorage.removeItem(unsavedKey);
     location.reload();
   });

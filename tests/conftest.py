@@ -1,7 +1,14 @@
+import os
+import secrets
+from contextlib import closing
+
 import pytest
 from hypothesis import settings
 from servers import Server
 from threadpoolctl import threadpool_limits
+
+from oddsmith.app.store.database import Database
+from oddsmith.app.store.store import Store
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -17,3 +24,42 @@ def server(tmp_path_factory):
 @pytest.fixture
 def client(server):
     return server.client
+
+
+def _service(name):
+    """`.ci/run` starts both services, so there nothing is skipped."""
+    return os.environ.get(f"ODDSMITH_TEST_{name}") or pytest.skip(f"ODDSMITH_TEST_{name} is not set")
+
+
+@pytest.fixture(scope="session")
+def scheduler():
+    return _service("DASK")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A connection that can make databases."""
+    engine = Database(_service("POSTGRES")).engine.execution_options(isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        yield connection
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    name = f"oddsmith_{secrets.token_hex(6)}"
+    postgres.exec_driver_sql(f"CREATE DATABASE {name}")
+    yield postgres.engine.url.set(database=name).render_as_string(hide_password=False)
+    postgres.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    is_sqlite = request.param == "sqlite"
+    return f"sqlite:///{tmp_path / 'store.sqlite3'}" if is_sqlite else request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
+def store(database_url):
+    with closing(Database(database_url)) as database:
+        database.migrate()
+        yield Store(database)

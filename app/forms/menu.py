@@ -34,20 +34,20 @@ OF_DATA = {
     ),
     "one_sample": Choice("One-sample t test", "Each outcome is tested.", {"outcome": "Outcome"}),
 }
-TYPED = (
-    "summary",
-    "cells",
-    "estimates",
-    "counts",
-    "typed_t",
-    "typed_r",
-    "studies_t",
-    "studies",
-    "plan_t",
-    "plan",
-    "register",
-    "register_t",
-)
+TYPED = {
+    "summary": "Summary statistics",
+    "cells": "Table of statistics",
+    "estimates": "Estimates",
+    "counts": "Counts",
+    "typed_t": "t test",
+    "typed_r": "Correlation",
+    "studies_t": "Combined t tests",
+    "studies": "Combined studies",
+    "plan_t": "Plan for a t test",
+    "plan": "Study plan",
+    "register": "Hypotheses to register",
+    "register_t": "t test to register",
+}
 _PARAMETERS = {
     **dict.fromkeys(
         ["t_test", "two_groups", "paired", "one_sample", "typed_t", "studies_t", "plan_t", "register_t"], "delta"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from oddsmith.app.spec import Spec
-from oddsmith.app.store.store import Workspace
+from oddsmith.app.store.store import Dataset, Workspace
 from oddsmith.app.tables.description import ColumnDescription, Description
 from oddsmith.app.tables.pasted import typed_number
 from oddsmith.engine.errors import InputError
@@ -18,8 +18,12 @@ class Source:
     """A workspace with what it stands on: an upload, or the spec of a shared result."""
 
     workspace: Workspace
-    description: Description | None = None
+    upload: Dataset | None = None
     shared: Spec | None = None
+
+    @property
+    def description(self) -> Description | None:
+        return self.upload.description if self.upload else None
 
     def get(self, name: str, default: str = "") -> str:
         return (self.workspace.form.get(name) or [default])[0]

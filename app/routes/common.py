@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Annotated, Any, TypeVar
 
-from fastapi import Depends, Request, Response
+from fastapi import Depends, Query, Request, Response
+from fastapi.responses import RedirectResponse
 
 from oddsmith.app import pages
-from oddsmith.app.plots import catalogue
 from oddsmith.app.result import Record
+from oddsmith.app.routes.errors import DroppedError
 from oddsmith.app.series import supposing
 from oddsmith.app.service import Service
 from oddsmith.app.store.store import Form
@@ -17,16 +18,22 @@ from oddsmith.app.tables.pasted import typed_number
 T = TypeVar("T")
 
 
-class DroppedError(Exception):
-    """Nobody waits for this answer any more."""
-
-
 async def _service(request: Request) -> Service:
     service: Service = request.app.state.service
     return service
 
 
 Served = Annotated[Service, Depends(_service)]
+Page = Annotated[int, Query(ge=0, le=10**6)]
+
+
+def redirect(request: Request, path: str) -> Response:
+    return RedirectResponse(request.app.root_path + path, 303)
+
+
+def days_kept(request: Request) -> float | None:
+    days: float | None = request.app.state.settings.days_kept(request.state.is_local)
+    return days
 
 
 async def sent_form(request: Request) -> Form:
@@ -60,30 +67,18 @@ async def while_wanted(
             del latest[key]
 
 
-def _is_current(request: Request, kind: str, record: Record) -> bool:
-    """Whether the address names its version. A page is never given what belongs to other numbers than its own."""
-    version = request.query_params.get("v")
-    if version not in (None, catalogue.digest(kind, record)):
-        raise DroppedError
-    return version is not None
-
-
-async def plot_response(
-    request: Request, service: Service, kind: str, record: Record, part: int, dataset: str | None = None
-) -> Response:
-    current = _is_current(request, kind, record.part(part))
-    picture = await while_wanted(request, service.plot(kind, record, part, dataset))
+def plot_response(picture: bytes, lasts: bool) -> Response:
     headers = {
         "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",
-        "Cache-Control": "private, max-age=86400" if current else "no-store",
+        "Cache-Control": "private, max-age=86400, immutable" if lasts else "no-store",
     }
     return Response(picture, media_type="image/svg+xml", headers=headers)
 
 
-async def sensitivity_response(request: Request, service: Service, record: Record, part: int, base: str) -> Response:
-    _is_current(request, "sensitivity", record := record.part(part))
-    check = await while_wanted(request, service.sensitivity(record))
-    return pages.render(request, "result/sensitivity.html", check=check, record=record, part=part, base=base)
+async def sensitivity_html(request: Request, service: Service, record: Record, part: int, base: str) -> bytes:
+    check = await service.sensitivity(record := record.part(part))
+    context = {"check": check, "record": record, "part": part, "base": base}
+    return pages.text("result/sensitivity.html", request.app.root_path, **context).encode()
 
 
 async def look_alike_response(service: Service, record: Record, part: int, n: str) -> Response:

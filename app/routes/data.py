@@ -1,40 +1,40 @@
 """The data page: an upload as it has been read and prepared, and the forms that change that."""
 
-import asyncio
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from oddsmith.app import pages
+from oddsmith.app.errors import NotFoundError
 from oddsmith.app.forms import steps
 from oddsmith.app.routes.common import Served, sent_form
-from oddsmith.app.service import Service
-from oddsmith.app.store.store import NotFoundError
-from oddsmith.app.tables.description import Description
+from oddsmith.app.routes.workspaces import Opened
+from oddsmith.app.store.store import Dataset
 
 router = APIRouter(prefix="/w/{key}/data")
 
 
-def _dataset(service: Service, key: str) -> tuple[str, Description]:
-    if (dataset := service.store.workspace(key).dataset) is None:
+async def _upload(source: Opened) -> Dataset:
+    if source.upload is None:
         raise NotFoundError("This workspace has no rows of data.")
-    return dataset, service.store.description(dataset)
+    return source.upload
+
+
+Upload = Annotated[Dataset, Depends(_upload)]
 
 
 @router.get("")
-def page(request: Request, key: str, service: Served) -> Response:
-    response = pages.render(request, "data.html", data=_dataset(service, key)[1], base=f"/w/{key}")
-    response.headers["Cache-Control"] = "no-store"
-    return response
+def page(request: Request, key: str, upload: Upload) -> Response:
+    return pages.render(request, "data.html", upload=upload, data=upload.description, base=f"/w/{key}")
 
 
 @router.get("/levels")
-def levels(request: Request, key: str, service: Served, column: str) -> Response:
-    found = next((each for each in _dataset(service, key)[1].columns if each.name == column), None)
+def levels(request: Request, upload: Upload, column: str) -> Response:
+    found = next((each for each in upload.description.columns if each.name == column), None)
     return pages.render(request, "data/levels.html", column=found)
 
 
 @router.post("")
-async def change(request: Request, key: str, service: Served) -> Response:
-    dataset, description = await asyncio.to_thread(_dataset, service, key)
-    await service.change_preparation(dataset, steps.changed(description.preparation, await sent_form(request)))
+async def change(request: Request, service: Served, upload: Upload) -> Response:
+    await service.change_preparation(upload.id, steps.changed(upload.description.preparation, await sent_form(request)))
     return Response(status_code=204, headers={"HX-Refresh": "true"})

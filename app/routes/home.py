@@ -4,24 +4,21 @@ import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
-from fastapi.responses import RedirectResponse
 
 from oddsmith.app import gallery, pages
+from oddsmith.app.errors import NotFoundError
 from oddsmith.app.forms import menu, registered
-from oddsmith.app.routes.common import Served
-from oddsmith.app.store.store import NotFoundError
+from oddsmith.app.owners import Browser
+from oddsmith.app.routes.common import Served, days_kept, redirect
 from oddsmith.engine.errors import InputError
 
 router = APIRouter()
 
 
-def to_workspace(key: str) -> Response:
-    return RedirectResponse(f"/w/{key}", 303)
-
-
 @router.get("/")
-def home(request: Request) -> Response:
-    return pages.render(request, "home.html", examples=gallery.EXAMPLES)
+def home(request: Request, browser: Browser) -> Response:
+    """The browser gets its secret here, so that two tabs opened from this page share one."""
+    return pages.render(request, "home.html", examples=gallery.EXAMPLES, days=days_kept(request))
 
 
 @router.get("/docs")
@@ -30,37 +27,44 @@ def api_docs(request: Request) -> Response:
 
 
 @router.get("/favicon.ico")
-def icon() -> Response:
-    return RedirectResponse("/static/icon.svg")
+def icon(request: Request) -> Response:
+    return redirect(request, "/static/icon.svg")
 
 
 @router.post("/upload")
-async def upload(file: UploadFile, service: Served, registration: Annotated[str, Form()] = "") -> Response:
-    dataset, description = await service.upload((file.filename or "data.csv")[:255], await file.read())
-    kind, form = "linear", menu.role_fields(menu.obvious_roles(description))
-    if registration:
-        record, notices = await asyncio.to_thread(service.store.record, registration), []
+async def upload(
+    request: Request, file: UploadFile, service: Served, browser: Browser, registration: Annotated[str, Form()] = ""
+) -> Response:
+    record = await asyncio.to_thread(service.store.record, registration) if registration else None
+    name = (file.filename or "data.csv")[:255]
+    made = await service.upload(name, await file.read(), browser.owner, days_kept(request))
+    kind, form = "linear", menu.role_fields(menu.obvious_roles(description := made.description))
+    if record:
+        notices = []
         try:
-            description = await service.change_preparation(dataset, record.spec.preparation)
+            description = await service.change_preparation(made.id, record.spec.preparation)
         except InputError as error:
             notices = [f"The registered preparation does not fit this file. {error}"]
         kind, form = registered.opening(record, description, notices)
-    return to_workspace(await asyncio.to_thread(service.store.add_workspace, kind, form, dataset, registration or None))
+    key = await asyncio.to_thread(service.store.add_workspace, browser.owner, kind, form, made.id, registration or None)
+    return redirect(request, f"/w/{key}")
 
 
 @router.post("/new/{kind}")
-def typed(kind: str, service: Served) -> Response:
+async def typed(request: Request, kind: str, service: Served, browser: Browser) -> Response:
     if kind not in menu.TYPED:
         raise NotFoundError("There is no such kind of analysis.")
-    return to_workspace(service.store.add_workspace(kind, menu.opening(kind)))
+    key = await service.keep(service.store.add_workspace, browser.owner, kind, menu.opening(kind))
+    return redirect(request, f"/w/{key}")
 
 
 @router.post("/examples/{name}")
-async def example(name: str, service: Served) -> Response:
+async def example(request: Request, name: str, service: Served, browser: Browser) -> Response:
     if (chosen := gallery.EXAMPLES.get(name)) is None:
         raise NotFoundError("There is no such example.")
     path = gallery.FOLDER / f"{chosen.file or name}.csv"
-    dataset, _ = await service.upload(path.name, await asyncio.to_thread(path.read_bytes))
+    made = await service.upload(path.name, await asyncio.to_thread(path.read_bytes), browser.owner, days_kept(request))
     form = menu.role_fields(chosen.roles)
     form |= {name: [value] for name, value in {"hypotheses": chosen.hypotheses, **chosen.fields}.items()}
-    return to_workspace(await asyncio.to_thread(service.store.add_workspace, chosen.kind, form, dataset))
+    key = await service.keep(service.store.add_workspace, browser.owner, chosen.kind, form, made.id)
+    return redirect(request, f"/w/{key}")

@@ -1,17 +1,50 @@
-"""A shared result."""
+"""A shared result. It never changes, so it is made once, and each request only asks whether it is still there."""
 
 import asyncio
+import zlib
+from contextlib import suppress
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Path, Request, Response
 
 from oddsmith.app import pages
 from oddsmith.app.forms import fields
+from oddsmith.app.owners import Browser
+from oddsmith.app.result import Record
 from oddsmith.app.routes.api import analysis_response
-from oddsmith.app.routes.common import Served, look_alike_response, plot_response, sensitivity_response
-from oddsmith.app.routes.home import to_workspace
+from oddsmith.app.routes.common import (
+    Served,
+    days_kept,
+    look_alike_response,
+    plot_response,
+    redirect,
+    sensitivity_html,
+    while_wanted,
+)
+from oddsmith.app.store.store import Analysis
 from oddsmith.engine.errors import InputError
 
 router = APIRouter(prefix="/r")
+
+
+class _StillRunningError(Exception):
+    pass
+
+
+def _record(key: str, service: Served) -> Record:
+    return service.store.record(key)
+
+
+Stored = Annotated[Record, Depends(_record)]
+PlotKind = Annotated[str, Path(pattern=r"^[a-z-]{1,30}$")]
+
+
+def _unchanging(request: Request, html: bytes) -> Response:
+    """A browser keeps it, but asks each time whether it has been deleted."""
+    headers = {"ETag": f'"{zlib.crc32(html):x}"'}
+    if headers["ETag"] in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    return Response(html, media_type="text/html", headers=headers)
 
 
 @router.get("/{key}.json")
@@ -19,48 +52,62 @@ def as_json(key: str, service: Served) -> Response:
     return analysis_response(service, key)
 
 
-@router.get("/{key}")
-def page(request: Request, key: str, service: Served, part: int = 0) -> Response:
-    analysis = service.store.analysis(key)
-    if analysis.error:
-        raise InputError(analysis.error["message"])
-    return pages.render(
-        request,
-        "shared.html",
-        progress=service.progress(key),
-        analysis=analysis,
-        record=analysis.record,
-        part=part,
-        base=f"/r/{key}",
-    )
+@router.api_route("/{key}", methods=["GET", "HEAD"])
+async def page(request: Request, key: str, service: Served, part: int = 0) -> Response:
+    def render(analysis: Analysis) -> Response:
+        if analysis.error:
+            raise InputError(analysis.error["message"])
+        context = {"record": analysis.record, "part": part, "base": f"/r/{key}", "days": days}
+        return pages.render(request, "shared.html", 200, analysis=analysis, **context)
+
+    def finished() -> bytes:
+        if not (analysis := service.store.analysis(key)).record:
+            raise _StillRunningError
+        return bytes(render(analysis).body)
+
+    days = days_kept(request)
+    await asyncio.to_thread(service.store.require_analysis, key)
+    with suppress(_StillRunningError):
+        return _unchanging(request, await service.memory.get((key, part, days), lambda: asyncio.to_thread(finished)))
+    return await asyncio.to_thread(lambda: render(service.store.analysis(key)))
 
 
 @router.post("/{key}/try")
-def try_others(key: str, service: Served) -> Response:
-    record = service.store.record(key)
+async def try_others(request: Request, key: str, service: Served, record: Stored, browser: Browser) -> Response:
     if record.spec.freeze or record.result.plan:
         raise InputError("This has no data to try other hypotheses on.")
-    return to_workspace(service.store.add_workspace("shared", fields.from_record(record), based_on=key))
+    made = await service.keep(
+        service.store.add_workspace, browser.owner, "shared", fields.from_record(record), None, key
+    )
+    return redirect(request, f"/w/{made}")
 
 
 @router.post("/{key}/plan")
-def plan_from(key: str, service: Served, part: int = 0) -> Response:
-    record = service.store.record(key)
-    form = fields.from_record(record) | {"link": [f"/r/{key}?part={part}"]}
-    return to_workspace(service.store.add_workspace("plan_t" if record.result.test else "plan", form))
+async def plan_from(
+    request: Request, key: str, service: Served, record: Stored, browser: Browser, part: int = 0
+) -> Response:
+    form = fields.from_record(record) | {"link": [f"{request.app.root_path}/r/{key}?part={part}"]}
+    made = await service.keep(
+        service.store.add_workspace, browser.owner, "plan_t" if record.result.test else "plan", form
+    )
+    return redirect(request, f"/w/{made}")
 
 
 @router.get("/{key}/look-alike.csv")
-async def look_alike(key: str, service: Served, part: int = 0, n: str = "") -> Response:
-    return await look_alike_response(service, await asyncio.to_thread(service.store.record, key), part, n)
+async def look_alike(service: Served, record: Stored, part: int = 0, n: str = "") -> Response:
+    return await look_alike_response(service, record, part, n)
 
 
 @router.get("/{key}/plots/{kind}.svg")
-async def plot(request: Request, key: str, kind: str, service: Served, part: int = 0) -> Response:
-    return await plot_response(request, service, kind, await asyncio.to_thread(service.store.record, key), part)
+async def plot(request: Request, key: str, kind: PlotKind, service: Served, part: int = 0) -> Response:
+    drawing = service.rendering(key, f"{pages.EDITION} {part} {kind}", lambda record: service.plot(kind, record, part))
+    return plot_response(await while_wanted(request, drawing), lasts=True)
 
 
 @router.get("/{key}/sensitivity")
 async def sensitivity(request: Request, key: str, service: Served, part: int = 0) -> Response:
-    record = await asyncio.to_thread(service.store.record, key)
-    return await sensitivity_response(request, service, record, part, f"/r/{key}")
+    name = f"{pages.EDITION} {part} {zlib.crc32(request.app.root_path.encode())} prior check"
+    checking = service.rendering(
+        key, name, lambda record: sensitivity_html(request, service, record, part, f"/r/{key}")
+    )
+    return _unchanging(request, await while_wanted(request, checking))

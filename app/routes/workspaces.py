@@ -4,25 +4,33 @@ import asyncio
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import HTMLResponse
 
 from oddsmith.app import pages
+from oddsmith.app.errors import NotFoundError
 from oddsmith.app.forms import fields, menu
-from oddsmith.app.forms.source import IncompleteError, Source
+from oddsmith.app.forms.source import Source
+from oddsmith.app.live import refusal
+from oddsmith.app.owners import Browser
+from oddsmith.app.plots import catalogue
+from oddsmith.app.result import Record
 from oddsmith.app.routes.common import (
     Served,
     look_alike_response,
     plot_response,
-    sensitivity_response,
+    redirect,
+    sensitivity_html,
     sent_form,
     while_wanted,
 )
-from oddsmith.app.routes.home import to_workspace
+from oddsmith.app.routes.errors import DroppedError
 from oddsmith.app.service import Service
 from oddsmith.app.spec import Spec
-from oddsmith.app.store.store import NotFoundError, Workspace
+from oddsmith.app.store.store import Form
 from oddsmith.engine.errors import InputError
 
 router = APIRouter(prefix="/w/{key}")
@@ -31,73 +39,82 @@ _live: dict[str, Any] = {}  # each workspace's request in progress
 _writer = ThreadPoolExecutor(1)  # one thread, so that an earlier state never overwrites a later one
 
 
-def source_of(service: Service, workspace: Workspace) -> Source:
-    description = service.store.description(workspace.dataset) if workspace.dataset else None
+def _opened(key: str, service: Served, browser: Browser) -> Source:
+    workspace = service.store.workspace(key, browser.owner)
+    upload = service.store.dataset(workspace.dataset) if workspace.dataset else None
     shared = service.store.record(str(workspace.based_on)) if workspace.kind == "shared" else None
-    return Source(workspace, description, shared.spec if shared else None)
+    return Source(workspace, upload, shared.spec if shared else None)
 
 
-async def _save(request: Request, service: Service, key: str) -> Source:
-    workspace = await asyncio.wrap_future(_writer.submit(service.store.save_form, key, await sent_form(request)))
-    return await asyncio.to_thread(source_of, service, workspace)
+async def _saved(request: Request, key: str, service: Served, browser: Browser) -> Source:
+    def save(form: Form) -> Source:
+        source = _opened(key, service, browser)
+        service.store.save_form(key, form)
+        return replace(source, workspace=replace(source.workspace, form=form))
+
+    return await asyncio.wrap_future(_writer.submit(save, await sent_form(request)))
+
+
+async def _draft(key: str, service: Served, browser: Browser) -> tuple[Record, str | None]:
+    return await asyncio.to_thread(service.store.draft, key, browser.owner)
+
+
+Opened = Annotated[Source, Depends(_opened)]
+Saved = Annotated[Source, Depends(_saved)]
+Draft = Annotated[tuple[Record, str | None], Depends(_draft)]
 
 
 @router.get("")
-def page(request: Request, key: str, service: Served) -> Response:
-    response = pages.render(request, "workspace.html", source=source_of(service, service.store.workspace(key)))
-    response.headers["Cache-Control"] = "no-store"  # going back must not show an older form
-    return response
+def page(request: Request, source: Opened) -> Response:
+    return pages.render(request, "workspace.html", source=source)
 
 
 @router.post("/as/{kind}")
-def another_analysis(key: str, kind: str, service: Served) -> Response:
+async def another_analysis(request: Request, kind: str, service: Served, source: Opened) -> Response:
     """Each analysis of an upload has a workspace of its own, which keeps what was typed there."""
-    source = source_of(service, service.store.workspace(key))
-    if kind not in menu.OF_DATA or (dataset := source.workspace.dataset) is None:
+    this, store = source.workspace, service.store
+    if kind not in menu.OF_DATA or this.dataset is None:
         raise NotFoundError("There is no such kind of analysis.")
-    earlier = service.store.find_workspace(dataset, kind)
-    form, registration = menu.carried_over(source, kind), source.workspace.based_on
-    return to_workspace(earlier or service.store.add_workspace(kind, form, dataset, registration))
+    key = await asyncio.to_thread(store.find_workspace, this.dataset, kind) or await service.keep(
+        store.add_workspace, this.owner, kind, menu.carried_over(source, kind), this.dataset, this.based_on
+    )
+    return redirect(request, f"/w/{key}")
 
 
 @router.post("/save", status_code=204)
-async def save(request: Request, key: str, service: Served) -> None:
-    await _save(request, service, key)
+async def save(source: Saved) -> None:
+    """Its argument has done all."""
 
 
 @router.post("/live")
-async def live(request: Request, key: str, service: Served) -> Response:
-    source = await _save(request, service, key)
-
+async def live(request: Request, key: str, service: Served, source: Saved) -> Response:
     async def update() -> Response:
-        context: dict[str, Any] = {"preview": None, "problem": None, "incomplete": False}
+        context: dict[str, Any] = {"root": request.app.root_path, "base": f"/w/{key}"}
+        if source.is_plan:
+            context |= await asyncio.to_thread(_run_state, service, source)
         try:
-            context["preview"] = preview = await service.preview(await asyncio.to_thread(fields.to_spec, source))
-            if source.is_plan:
-                context |= await asyncio.to_thread(_run_state, service, source)
-            if preview.record:
-                await asyncio.wrap_future(_writer.submit(service.store.save_draft, key, preview.record))
+            reply = await service.edit(source, await asyncio.to_thread(fields.to_spec, source), context)
         except InputError as error:
-            context |= {"problem": error.message, "incomplete": isinstance(error, IncompleteError)}
-        return await asyncio.to_thread(pages.render, request, "live.html", source=source, base=f"/w/{key}", **context)
+            reply = refusal(source, error, context)
+        if reply.draft:
+            await asyncio.to_thread(service.store.save_draft, source.workspace, reply.draft)
+        return HTMLResponse(reply.html)
 
     return await while_wanted(request, update(), (_live, key))
 
 
 @router.post("/share")
-async def share(request: Request, key: str, service: Served) -> Response:
-    source = await _save(request, service, key)
+async def share(request: Request, service: Served, source: Saved, browser: Browser) -> Response:
     preview = await service.preview(await asyncio.to_thread(fields.to_spec, source))
     if preview.error:
         raise InputError(f"Nothing was shared. {preview.error}")
     if preview.record:
-        shared = await asyncio.to_thread(service.store.add_analysis, preview.record)
+        shared = await service.keep(service.store.add_analysis, preview.record, browser.owner)
     elif (state := await asyncio.to_thread(_run_state, service, source))["is_current"] and not state["run"].error:
         shared = state["run"].id
     else:
         raise InputError("Nothing was shared. Run the simulation first.")
-    local = request.url.hostname in ("127.0.0.1", "localhost", "::1")
-    return pages.render(request, "link.html", path=f"/r/{shared}", local=local, source=source)
+    return pages.render(request, "link.html", path=f"/r/{shared}", source=source)
 
 
 def _digest(spec: Spec) -> str:
@@ -106,51 +123,58 @@ def _digest(spec: Spec) -> str:
 
 def _run_state(service: Service, source: Source) -> dict[str, Any]:
     """A plan's last run, and whether it is of the form as it now stands."""
-    if not source.workspace.run:
-        return {"run": None, "is_current": False}
-    (key, digest), is_current = source.workspace.run, False
-    with suppress(InputError):
-        is_current = digest == _digest(fields.to_spec(source))
-    progress = service.progress(key)
-    return {"run": service.store.analysis(key), "is_current": is_current, "progress": progress}
+    state: dict[str, Any] = {"run": None, "is_current": False}
+    if source.workspace.run:
+        with suppress(NotFoundError, InputError):
+            state["run"] = service.store.analysis(source.workspace.run[0])
+            state["is_current"] = source.workspace.run[1] == _digest(fields.to_spec(source))
+    return state
 
 
 @router.get("/run")
-def run_state(request: Request, key: str, service: Served) -> Response:
-    state = _run_state(service, source_of(service, service.store.workspace(key)))
-    return pages.render(request, "run.html", base=f"/w/{key}", **state)
+def run_state(request: Request, key: str, service: Served, source: Opened) -> Response:
+    return pages.render(request, "run.html", base=f"/w/{key}", **_run_state(service, source))
 
 
 @router.post("/run", status_code=204)
-async def start_run(request: Request, key: str, service: Served) -> None:
-    source = await _save(request, service, key)
+async def start_run(key: str, service: Served, source: Saved, browser: Browser) -> None:
     if not source.is_plan:
         raise NotFoundError("Only a plan is run by hand.")
     spec = await asyncio.to_thread(fields.to_spec, source)
-    if source.workspace.run:
-        await service.cancel(source.workspace.run[0])
-    await asyncio.to_thread(service.store.save_run, key, await service.submit(spec, 0), _digest(spec))
+    await cancel_run(service, source)
+    await asyncio.to_thread(service.store.save_run, key, await service.submit(spec, browser.owner, 0), _digest(spec))
 
 
 @router.post("/cancel", status_code=204)
-async def cancel_run(key: str, service: Served) -> None:
-    if run := (await asyncio.to_thread(service.store.workspace, key)).run:
-        await service.cancel(run[0])
+async def cancel_run(service: Served, source: Opened) -> None:
+    if source.workspace.run:
+        await service.runs.cancel(source.workspace.run[0])
 
 
 @router.get("/look-alike.csv")
-async def look_alike(key: str, service: Served, part: int = 0, n: str = "") -> Response:
-    record, _ = await asyncio.to_thread(service.store.draft, key)
-    return await look_alike_response(service, record, part, n)
+async def look_alike(service: Served, draft: Draft, part: int = 0, n: str = "") -> Response:
+    return await look_alike_response(service, draft[0], part, n)
+
+
+def _require_current(version: str | None, kind: str, record: Record) -> None:
+    """A page is never given what belongs to other numbers than its own."""
+    if version not in (None, catalogue.digest(kind, record)):
+        raise DroppedError
 
 
 @router.get("/plots/{kind}.svg")
-async def plot(request: Request, key: str, kind: str, service: Served, part: int = 0) -> Response:
-    record, dataset = await asyncio.to_thread(service.store.draft, key)
-    return await plot_response(request, service, kind, record, part, dataset)
+async def plot(
+    request: Request, kind: str, service: Served, draft: Draft, part: int = 0, v: str | None = None
+) -> Response:
+    record, dataset = draft
+    _require_current(v, kind, record.part(part))
+    picture = await while_wanted(request, service.plot(kind, record, part, dataset))
+    return plot_response(picture, lasts=v is not None and kind not in catalogue.OF_ROWS)
 
 
 @router.get("/sensitivity")
-async def sensitivity(request: Request, key: str, service: Served, part: int = 0) -> Response:
-    record, _ = await asyncio.to_thread(service.store.draft, key)
-    return await sensitivity_response(request, service, record, part, f"/w/{key}")
+async def sensitivity(
+    request: Request, key: str, service: Served, draft: Draft, part: int = 0, v: str | None = None
+) -> Response:
+    _require_current(v, "sensitivity", draft[0].part(part))
+    return HTMLResponse(await while_wanted(request, sensitivity_html(request, service, draft[0], part, f"/w/{key}")))

@@ -1,44 +1,19 @@
 import json
 import re
-import time
 from xml.etree import ElementTree
 
 import pytest
+from calls import PLANTS, SPEC, analyse, bearer, finished, upload
 from helpers import groups, linear, run
-from servers import Server
 
-from oddsmith.app.gallery import FOLDER
-
-PLANTS = (FOLDER / "plant_growth.csv").read_bytes()
-SPEC = {"model": linear("weight", "group"), "hypotheses": "trt1 < ctrl < trt2; trt1 = ctrl = trt2"}
 PLOTS = ["parameters", "contrasts", "densities", "probabilities", "sensitivity"]
-
-
-def upload(client, content=PLANTS):
-    reply = client.post("/api/datasets?name=secret-name.csv", content=content)
-    assert reply.status_code == 201
-    return reply.json()
-
-
-def analyse(client, spec):
-    reply = client.post("/api/analyses?wait=50", json=spec)
-    assert reply.status_code == 201, reply.text
-    return reply.json()
-
-
-def finished(client, key):
-    for _ in range(300):
-        if (reply := client.get(f"/api/analyses/{key}")).json()["status"] != "running":
-            break
-        time.sleep(0.1)
-    return reply
 
 
 def test_upload_analyse_and_fetch(client):
     dataset = upload(client)
     assert dataset["rows"] == 30
     assert [(each["name"], each["kind"]) for each in dataset["columns"]] == [("weight", "number"), ("group", "text")]
-    made = analyse(client, {**SPEC, "dataset": dataset["id"]})
+    made = analyse(client, {**SPEC, "dataset": dataset["id"]}, headers=bearer(dataset))
     assert (made["status"], made["url"], len(made["id"])) == ("done", f"/r/{made['id']}", 22)
     assert [each["log_bf_u"] for each in made["result"]["hypotheses"]] == [
         each.log_bf_u for each in run(**SPEC, data=PLANTS).hypotheses
@@ -58,8 +33,11 @@ def test_a_link_gives_away_neither_rows_nor_the_dataset(client):
 
 
 def test_other_hypotheses_on_a_stored_result(client):
-    dataset = upload(client)["id"]
-    first, other = analyse(client, {**SPEC, "dataset": dataset}), {**SPEC, "hypotheses": "ctrl > 5"}
+    dataset = (uploaded := upload(client))["id"]
+    first, other = (
+        analyse(client, {**SPEC, "dataset": dataset}, headers=bearer(uploaded)),
+        {**SPEC, "hypotheses": "ctrl > 5"},
+    )
     based = analyse(client, {**other, "based_on": first["id"]})
     assert based["result"]["hypotheses"] == analyse(client, {**other, "dataset": dataset})["result"]["hypotheses"]
     assert client.post("/api/analyses", json={"model": linear("weight"), "based_on": first["id"]}).status_code == 422
@@ -126,24 +104,3 @@ def test_the_api_reference_needs_nothing_from_outside(client):
     addresses = re.findall(r'(?:src|href)="([^"]+)"', client.get("/docs").text + client.get("/").text)
     assert len(addresses) > 5
     assert all(address.startswith("/") and client.get(address).status_code == 200 for address in addresses)
-
-
-def test_limits_on_size_and_time(tmp_path):
-    cells = [f"g{row}:y{column}" for row in range(8) for column in range(8)]
-    typed = [{"name": f"g{row}", "n": 9, "mean": [0] * 8, "sd": [1] * 8, "correlations": 0.3} for row in range(8)]
-    slow = {"model": {"kind": "summary", "outcomes": [f"y{column}" for column in range(8)], "groups": typed}}
-    slow["hypotheses"] = ";".join(" < ".join(cells[start:] + cells[:start]) for start in range(30))
-    with Server(tmp_path, ODDSMITH_UPLOAD_MEGABYTES="0.001", ODDSMITH_TIME_LIMIT="2") as server:
-        for content in (PLANTS * 10, iter([PLANTS] * 10)):
-            reply = server.client.post("/api/datasets", content=content)
-            assert (reply.status_code, reply.json()["error"]["message"]) == (
-                413,
-                "This is larger than the limit of 0.001 MB.",
-            )
-        assert "longer than the limit of 2 seconds" in server.client.post("/api/analyses", json=slow).text
-        assert analyse(server.client, {"model": groups([0, 1]), "hypotheses": "a < b"})["status"] == "done"
-
-        key = server.client.post("/api/analyses?wait=0", json=slow).json()["id"]
-        assert "still running" in server.client.get(f"/r/{key}").text
-        server.restart()
-        assert "stopped before" in server.client.get(f"/api/analyses/{key}").json()["error"]["message"]

@@ -15,7 +15,9 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH or in ODDSMITH_TEST_BROWSER")
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(
+            executable_path=path, args=[*QUIET, "--host-resolver-rules=MAP lab.test 127.0.0.1"]
+        )
 
 
 @pytest.fixture
@@ -23,8 +25,8 @@ def visit(browser):
     """Opens an address in a browser profile of its own. Script errors and blocked content fail the test."""
     pages, faults = [], []
 
-    def open_page(address):
-        page = browser.new_page(viewport={"width": 1400, "height": 900})
+    def open_page(address, **options):
+        page = browser.new_page(**{"viewport": {"width": 1400, "height": 900}, **options})
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.goto(address)

@@ -75,9 +75,9 @@ def test_a_plan_outlives_its_tab_and_can_be_cancelled(visit, server):
     page.get_by_role("radio", name="Encompassing").check()
     page.get_by_role("button", name="Run the simulation").click()
     expect(page.locator("progress")).to_be_visible()
-    address = page.url
+    address, cookies = page.url, page.context.storage_state()
     page.close()
-    page = visit(address)
+    page = visit(address, storage_state=cookies)
     expect(page.locator("progress")).not_to_have_js_property("value", 0)
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("#run")).to_contain_text("was cancelled")

@@ -1,62 +1,70 @@
 """Jobs that read an upload. A worker keeps the last table that it read, as read and as prepared."""
 
-from collections.abc import Callable
+import threading
 from dataclasses import dataclass
-from functools import cache, lru_cache
 
 from oddsmith.app import analysis, building, single
+from oddsmith.app.errors import AppError
 from oddsmith.app.kinds import Linear
 from oddsmith.app.plots import catalogue
 from oddsmith.app.result import Prepared, Record
 from oddsmith.app.spec import Spec, parse_spec
-from oddsmith.app.store.store import Store
 from oddsmith.app.tables.description import Description, describe
 from oddsmith.app.tables.preparation import Preparation, Reading
 from oddsmith.app.tables.preparing import prepared
 from oddsmith.app.tables.reader import read_table
 from oddsmith.app.tables.table import Table
 
-_tables: dict[tuple[str, Reading], Table] = {}
+_KEPT_SECONDS = 600  # so that a deleted upload leaves the workers' memory too
 
 
 @dataclass(frozen=True)
 class Upload:
-    """Where a worker finds a dataset."""
+    """A job first goes without the `content`, since its worker may hold the table already."""
 
-    database_url: str
-    id: str
-
-
-@cache
-def _store(url: str) -> Store:
-    return Store(url)
+    dataset: str
+    content: bytes | None = None
 
 
-def _read(dataset: str, reading: Reading, content: Callable[[], bytes]) -> Table:
-    if (dataset, reading) not in _tables:
-        _tables.clear()
-        _prepared.cache_clear()
-        _tables[dataset, reading] = read_table(content(), reading)
-    return _tables[dataset, reading]
+class NotHeldError(AppError):
+    """Send the job again, with the upload's content."""
 
 
-@lru_cache(1)
-def _prepared(upload: Upload, text: str) -> Table:
-    preparation = Preparation.model_validate_json(text)
-    return prepared(
-        _read(upload.id, preparation.reading, lambda: _store(upload.database_url).content(upload.id)), preparation
-    )
+@dataclass
+class _Held:
+    key: tuple[str, Reading]
+    table: Table
+    preparation: str = ""
+    prepared: Table | None = None
+
+
+_held: list[_Held] = []
+_forgetting: list[threading.Timer] = []
+
+
+def _read(upload: Upload, reading: Reading) -> _Held:
+    if found := [each for each in _held if each.key == (upload.dataset, reading)]:
+        return found[0]
+    if upload.content is None:
+        raise NotHeldError
+    _held.clear()
+    _held.append(held := _Held((upload.dataset, reading), read_table(upload.content, reading)))
+    for timer in _forgetting:
+        timer.cancel()
+    _forgetting[:] = [timer := threading.Timer(_KEPT_SECONDS, _held.clear)]
+    timer.daemon = True
+    timer.start()
+    return held
 
 
 def _table(upload: Upload, given: Preparation) -> Table:
-    return _prepared(upload, given.preparation.model_dump_json())
+    held, text = _read(upload, given.reading), given.preparation.model_dump_json()
+    if held.prepared is None or held.preparation != text:
+        held.prepared, held.preparation = prepared(held.table, given.preparation), text
+    return held.prepared
 
 
-def inspect(dataset: str, name: str, content: bytes) -> Description:
-    return describe(name, _read(dataset, Reading(), lambda: content), Preparation())
-
-
-def redescribe(upload: Upload, name: str, preparation: Preparation) -> Description:
+def inspect(upload: Upload, name: str, preparation: Preparation) -> Description:
     return describe(name, _table(upload, preparation), preparation)
 
 
