@@ -27,5 +27,5 @@ def update(source: Source, spec: Spec, prepared: Prepared, context: dict[str, An
 
 def refusal(source: Source, error: InputError, context: dict[str, Any]) -> Reply:
     """Of a form whose model cannot be built."""
-    problem = {"problem": error.message, "incomplete": isinstance(error, IncompleteError)}
+    problem: dict[str, Any] = {"problem": error.message, "incomplete": isinstance(error, IncompleteError)}
     return Reply(pages.text("live.html", source=source, preview=None, **(problem | context)))

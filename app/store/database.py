@@ -111,7 +111,8 @@ class Database:
             sa.text("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
         )
         [(largest,)] = self.rows(sa.select(sa.func.max(sa.func.length(files.c.content))))
-        return float(shutil.disk_usage(self.engine.url.database or ".").free + freed - 1.2 * (largest or 0))
+        log = Path(f"{self.engine.url.database}-wal")  # which has yet to be copied into the database
+        return float(shutil.disk_usage(log.parent).free + freed - log.stat().st_size - 1.2 * (largest or 0))
 
     def scrub(self) -> bool:
         """SQLite overwrites what is deleted, but its log holds the older pages until it is emptied."""

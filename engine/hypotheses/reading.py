@@ -125,7 +125,7 @@ class _Reader:
                     if not first.form.terms and not second.form.terms:
                         raise self._error(self._only_numbers(first, symbol, second), left, right)
                     constraint = _constraint(first, symbol, second, where)
-                    weights = list(map(abs, constraint.form.terms.values()))
+                    weights = [abs(float(weight)) for weight in constraint.form.terms.values()]
                     if weights and max(weights) > _WIDEST_RATIO * min(weights):
                         raise self._error("One weight here is over 1e12 times another. Rescale a column.", left, right)
                     yield constraint
