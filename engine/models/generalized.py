@@ -1,15 +1,15 @@
-"""Logistic, ordinal and Poisson regression: fitted by statsmodels, then taken as estimates with a covariance."""
+"""Logistic, ordinal and Poisson regression: fitted by maximum likelihood, then taken as estimates with a covariance."""
 
 import warnings
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from scipy.linalg import eigh
 
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.errors import InputError, listed
-from oddsmith.engine.models import regression
+from oddsmith.engine.models import ordinal, regression
 from oddsmith.engine.models.summary import Summary
 
 Family = Literal["logistic", "ordinal", "poisson"]
@@ -97,14 +97,8 @@ def _glm(family: Family, design: Array, outcome: Array) -> tuple[Array, Array, f
 
 def _ordinal(design: Array, outcome: Array, groups: int) -> tuple[Array, Array, None]:
     """A cell's parameter is its log odds of lying above a threshold, averaged over the thresholds."""
-    from statsmodels.miscmodels.ordinal_model import OrderedModel
-
-    model: Any = OrderedModel(outcome.astype(int), design[:, 1:], distr="logit")
-    found, size = model.fit(method="newton", maxiter=30, disp=False), design.shape[1] - 1
-    steps = np.exp(found.params[size + 1 :])  # the later thresholds are kept as the logs of their gaps
-    shares = np.arange(len(steps), 0, -1) / (len(steps) + 1)
-    jacobian = np.eye(size + 1, len(found.params), -1) * (np.arange(len(found.params)) < size)
-    jacobian[:groups, size:] = -np.append(1, shares * steps)
-    values = np.append(0, found.params[:size]) - (np.arange(size + 1) < groups) * (found.params[size] + shares @ steps)
-    covariance = jacobian @ found.cov_params() @ jacobian.T
-    return values, covariance if found.mle_retvals["converged"] else covariance * np.nan, None
+    values, covariance = ordinal.fit(design[:, 1:], outcome.astype(int))
+    size = design.shape[1] - 1
+    mapping = np.eye(size + 1, len(values), -1) * (np.arange(len(values)) < size)
+    mapping[:groups, size:] = -1 / (len(values) - size)
+    return mapping @ values, mapping @ covariance @ mapping.T, None

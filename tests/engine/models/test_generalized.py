@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import example, record, run
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from oddsmith.engine.errors import InputError
+from oddsmith.engine.models import ordinal
 
 SWISS = example("swiss")
 SWISS["high"], SWISS["band"] = (SWISS.Fertility > 70) * 1, pd.cut(SWISS.Fertility, [0, 65, 70, 80, 100], labels=False)
@@ -40,6 +42,22 @@ def test_ordinal_regression_matches_polr():
     assert slopes(result) == pytest.approx([-0.13035477, 0.04650994, 0.0220717, 0.00768753], rel=2e-3)
     middle = -0.13035477 * SWISS.Education.mean() + 0.0220717 * SWISS.Catholic.mean()
     assert result.parameters[0].estimate == pytest.approx(middle - (-1.6878424 - 0.50868 + 1.3991252) / 3, abs=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("seed", range(5))
+def test_the_ordinal_fit_is_that_of_statsmodels(seed):
+    rng = np.random.default_rng(seed)
+    design = rng.normal(size=(60, 2))
+    outcome = np.unique(np.digitize(design @ [seed, -1] + rng.logistic(size=60), [-2, 0, 0.5, 3]), return_inverse=True)[
+        1
+    ]
+    model, (values, covariance) = OrderedModel(outcome, design, distr="logit"), ordinal.fit(design, outcome)
+    theirs = model.fit(method="newton", disp=False)
+    assert values == pytest.approx(
+        [*theirs.params[:2], *model.transform_threshold_params(theirs.params)[1:-1]], abs=1e-5
+    )
+    assert covariance[:3, :3] == pytest.approx(theirs.cov_params()[:3, :3], rel=1e-3, abs=1e-5)
 
 
 def test_two_ordered_answers_are_a_logistic_regression():
