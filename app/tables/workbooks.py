@@ -2,10 +2,12 @@
 
 import csv
 import io
+import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from xml.etree import ElementTree
 
 from python_calamine import (
     CalamineSheet,
@@ -21,35 +23,59 @@ from oddsmith.app.tables.preparation import Reading
 from oddsmith.app.tables.table import Table, check_bytes, check_width, refusing_damage
 from oddsmith.engine.errors import InputError, listed
 
+Range = tuple[tuple[int, int], tuple[int, int]]
+
+_OPEN = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
 
 @refusing_damage("This file is damaged, or is no workbook. Open it and save it again as Excel or CSV.")
 def read_workbook(content: bytes, reading: Reading) -> Table:
     """Unless a sheet is chosen, it is the first visible one that holds numbers."""
     try:
-        parts = zipfile.ZipFile(io.BytesIO(content)).infolist() if content.startswith(b"PK") else []
-        check_bytes(sum(part.file_size for part in parts))
+        archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+        check_bytes(sum(part.file_size for part in archive.infolist()) if archive else 0)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        is_excel = all(part.filename != "content.xml" for part in parts)  # calamine gives only Excel's merged cells
+        is_open = archive and "content.xml" in archive.namelist()
+        merged = _merged_in_open_document(archive.read("content.xml")) if archive and is_open else None
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         names = [each.name for each in sorted(sheets, key=lambda each: each.visible != SheetVisibleEnum.Visible)]
         if reading.sheet not in [None, *names] or not names:
             raise InputError(f"The workbook has no sheet “{reading.sheet or ''}”. Its sheets are {listed(names)}.")
-        table = _first_table(
-            partial(book.get_sheet_by_name, load_merged_cells=is_excel),
-            [reading.sheet] if reading.sheet else names,
-            reading,
-        )
+
+        def read(name: str) -> Table:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=merged is None)
+            return _read_sheet(sheet, (sheet.merged_cell_ranges or []) if merged is None else merged[name], reading)
+
+        table = _first_table(read, [reading.sheet] if reading.sheet else names)
     except PasswordError:
         raise InputError("This workbook is protected by a password. Save a copy without one.") from None
     note = [f"The sheet “{table.decided.sheet}” is read, of {len(names)}."] * (len(names) > 1)
     return replace(table, sheets=names, notes=note + table.notes)
 
 
-def _first_table(sheet: Callable[[str], CalamineSheet], names: list[str], reading: Reading) -> Table:
+def _merged_in_open_document(xml: bytes) -> dict[str, list[Range]]:
+    """By the sheet's name. Calamine gives only Excel's."""
+    found: dict[str, list[Range]] = defaultdict(list)
+    if not re.search(rb'number-rows-spanned="(?!1")', xml):
+        return found
+    for sheet in ElementTree.fromstring(xml).iter(f"{_OPEN}table"):
+        top = 0
+        for row in sheet.iter(f"{_OPEN}table-row"):
+            left = 0
+            for cell in row:
+                rows, columns = (int(cell.get(f"{_OPEN}number-{way}-spanned", 1)) for way in ("rows", "columns"))
+                if rows > 1:
+                    found[sheet.get(f"{_OPEN}name", "")].append(((top, left), (top + rows - 1, left + columns - 1)))
+                left += int(cell.get(f"{_OPEN}number-columns-repeated", 1))
+            top += int(row.get(f"{_OPEN}number-rows-repeated", 1))
+    return found
+
+
+def _first_table(read: Callable[[str], Table], names: list[str]) -> Table:
     outcomes: list[Table | InputError] = []
     for name in names:
         try:
-            table = _read_sheet(sheet(name), reading)
+            table = read(name)
             if any(column.kind == "number" for column in table.columns.values()):
                 return table
             outcomes.append(table)
@@ -61,12 +87,12 @@ def _first_table(sheet: Callable[[str], CalamineSheet], names: list[str], readin
     return first
 
 
-def _read_sheet(sheet: CalamineSheet, reading: Reading) -> Table:
+def _read_sheet(sheet: CalamineSheet, merged: list[Range], reading: Reading) -> Table:
     bottom, right = sheet.end or (0, 0)
     check_width(right + 1)
     check_bytes(8 * bottom * right)
     rows, filled = sheet.to_python(skip_empty_area=False), 0
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, right) in merged:
         # A label that spans its group's rows belongs to each of them.
         if (
             left == right

@@ -134,3 +134,12 @@ def test_what_is_past_the_limits_is_refused():
     ]:
         with pytest.raises(InputError, match=words):
             read_table(content)
+
+
+@pytest.mark.parametrize("form", ["xlsx", "ods"])
+def test_a_label_in_merged_cells_belongs_to_each_of_its_rows(form, tmp_path):
+    table = pd.DataFrame({"group": [*"aaabb"], "case": [*"vwxyz"], "score": [1, 2, 3, 4, 5]})
+    table.set_index(["group", "case"]).to_excel(path := tmp_path / f"data.{form}", startrow=2, startcol=1)
+    found = read_table(path.read_bytes())
+    levels, codes = found.column("group").labels
+    assert [levels[code] for code in codes] == [*"aaabb"] and "merged cells" in found.notes[-1]
