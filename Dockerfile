@@ -2,6 +2,7 @@ FROM python:3.11-slim
 
 COPY pyproject.toml constraints.txt README.md LICENSE /source/
 COPY app /source/app
+COPY docs /source/docs
 COPY engine /source/engine
 COPY static /source/static
 COPY templates /source/templates

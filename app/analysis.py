@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from oddsmith.app import single
@@ -29,25 +29,34 @@ from oddsmith.engine.models.model import Model, read_for
 _LARGEST_LOG = 1e15  # past which a float no longer holds the Bayes factor's first digit
 
 
+@dataclass(frozen=True)
+class HeadStart:
+    """What a caller has made of the spec already, and when it began."""
+
+    model: Model
+    reading: Reading
+    time: float
+
+
 @within_precision()
-def analyse(spec: Spec, prepared: Prepared) -> Record:
-    record = _analyse(spec, prepared)
+def analyse(spec: Spec, prepared: Prepared, head_start: HeadStart | None = None) -> Record:
+    record = _analyse(spec, prepared, head_start)
     json.dumps(RESULT.dump_python(record.result), allow_nan=False)  # raises unless every number is finite
     if any(max(abs(row.log_fit), abs(row.log_complexity)) > _LARGEST_LOG for row in record.result.rows):
         raise OverflowError
     return record
 
 
-def _analyse(spec: Spec, prepared: Prepared) -> Record:
-    start = time.perf_counter() - prepared.seconds
+def _analyse(spec: Spec, prepared: Prepared, head_start: HeadStart | None) -> Record:
+    start = (head_start.time if head_start else time.perf_counter()) - prepared.seconds
     if isinstance(spec.model, Planning):
         return planning.run(spec, prepared)
     if isinstance(spec.model, Studies):
         return Record(spec.public(), None, studies.conclude(spec, prepared, start), prepared.linked)
     if spec.freeze:
         return Record(spec.public(), None, registration.freeze(spec))
-    model = build_model(spec, prepared)
-    reading = read_for(model, spec.hypotheses)
+    model = head_start.model if head_start else build_model(spec, prepared)
+    reading = read_for(model, spec.hypotheses, head_start.reading if head_start else None)
     if spec.is_single:
         result = single.conclude(spec, samples(spec, prepared), reading, start)
     else:

@@ -4,14 +4,15 @@ import argparse
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from oddsmith.app.errors import AppError
 from oddsmith.engine import VERSION
-from oddsmith.engine.errors import InputError
+from oddsmith.engine.errors import InputError, listed
 from oddsmith.engine.limits import LIMITS
 
 if TYPE_CHECKING:
+    from oddsmith.app.result import Record
     from oddsmith.app.settings import Settings
     from oddsmith.app.spec import Spec
     from oddsmith.app.store.store import Store
@@ -29,7 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--workers", type=int, metavar="N", help="how many analyses can run at once")
     serve.set_defaults(command=_serve)
     run = commands.add_parser("run", help="run one analysis and print the result as JSON")
-    run.add_argument("spec", type=Path, metavar="SPEC.json")
+    run.add_argument("spec", type=Path, metavar="SPEC.json", help="a spec, or the zip of a result")
     run.add_argument("--data", type=Path, metavar="FILE", help="the file whose columns the model names")
     run.add_argument("--sensitivity", action="store_true", help="add the comparison under other priors")
     run.add_argument("--trajectory", action="store_true", help="add a t test's or correlation's course over the rows")
@@ -39,6 +40,8 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--look-alike", type=int, metavar="N", help="print N made-up rows with the same descriptives instead"
     )
+    run.add_argument("--export", type=Path, metavar="FILE", help="also write a .docx, .tex, .csv, .json or .zip file")
+    run.add_argument("--with-rows", action="store_true", help="put the data file into that zip")
     run.add_argument("--save", action="store_true", help="store the result, so that a server shows it at a link")
     run.add_argument("--data-dir", type=Path, metavar="DIR", help="where to store it, and to look up links")
     run.set_defaults(command=_run)
@@ -58,20 +61,24 @@ def _settings(**given: object) -> "Settings":
     from pydantic import ValidationError
 
     from oddsmith.app.settings import Settings
-    from oddsmith.app.spec import explain
 
     try:
         return Settings.load(**given)
     except ValidationError as error:
-        raise InputError(explain(error.errors())) from None
+        first = error.errors()[0]
+        raise InputError(f"Check ODDSMITH_{str(first['loc'][0]).upper()}. {first['msg']}.") from None
 
 
 def _serve(arguments: argparse.Namespace) -> None:
-    from oddsmith.app.web import serve
+    from oddsmith.app.workers import forking
 
     settings = _settings(data_dir=arguments.data_dir, workers=arguments.workers)
     if not settings.database_url:
         print(f"Oddsmith keeps its data in {settings.data_dir}", flush=True)
+    if not settings.dask_scheduler:
+        forking.begin_loading()
+    from oddsmith.app.web import serve
+
     serve(settings, arguments.host, arguments.port)
 
 
@@ -89,7 +96,8 @@ def _store(arguments: argparse.Namespace) -> "Store":
 
 
 def _table(arguments: argparse.Namespace, spec: "Spec") -> "Table | None":
-    if bool(spec.model.selection and not spec.freeze and not spec.based_on) != bool(arguments.data):
+    takes_data = bool(spec.model.selection and not spec.freeze and not spec.based_on)
+    if takes_data != bool(arguments.data) and (arguments.data or not spec.statistics):
         raise InputError("This model takes no --data." if arguments.data else "This model needs --data FILE.")
     if not arguments.data:
         if arguments.trajectory:
@@ -104,28 +112,57 @@ def _table(arguments: argparse.Namespace, spec: "Spec") -> "Table | None":
     return table
 
 
+def _spec(path: Path) -> "Spec":
+    from oddsmith.app.spec import parse_spec
+
+    if (content := path.read_bytes()).startswith(b"PK"):
+        from oddsmith.app.reports import bundle
+
+        if spec := bundle.unpack(content):
+            return spec
+    try:
+        return parse_spec(json.loads(content)).model_copy(update={"dataset": None})
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON: {error}.") from None
+
+
+def _export(arguments: argparse.Namespace, record: "Record") -> None:
+    from oddsmith.app import analysis
+    from oddsmith.app.reports import bundle, exports
+
+    if (form := arguments.export.suffix[1:].lower()) not in get_args(exports.Format):
+        raise InputError(f"The file to export must end in {listed(list(get_args(exports.Format)), 'or')}.")
+    if not arguments.with_rows:
+        check = analysis.check_prior(record.part(0)) if exports.wants_check(form, record) else None
+        arguments.export.write_bytes(exports.export(form, record, 0, check))
+    elif form == "zip" and arguments.data:
+        arguments.export.write_bytes(bundle.pack(record, 0, (arguments.data.name, arguments.data.read_bytes())))
+    else:
+        raise InputError("--with-rows needs --data FILE, and a zip to export.")
+
+
 def _run(arguments: argparse.Namespace) -> None:
     from pydantic_core import to_jsonable_python
     from threadpoolctl import threadpool_limits
 
-    from oddsmith.app import analysis, building, single
+    from oddsmith.app import analysis, building, single, statistics
     from oddsmith.app.result import Prepared
     from oddsmith.app.series import supposing
-    from oddsmith.app.spec import parse_spec
 
-    try:
-        spec = parse_spec(json.loads(arguments.spec.read_bytes())).model_copy(update={"dataset": None})
-    except ValueError as error:
-        raise InputError(f"{arguments.spec} is not valid JSON: {error}.") from None
+    spec = _spec(arguments.spec)
     LIMITS.set(_settings().limits)
     threadpool_limits(1)  # as in the workers, so that the digits are the same
     table = _table(arguments, spec)
-    prepared = building.prepare(spec.model, table) if table else Prepared()
+    prepared = (
+        building.prepare(spec.model, table) if table else statistics.restored(spec) if spec.statistics else Prepared()
+    )
     if spec.needs_store:
         from oddsmith.app import lookup
 
         prepared = lookup.completed(_store(arguments), spec, prepared)
     record = analysis.analyse(spec, prepared)
+    if arguments.export:
+        _export(arguments, record)
     if arguments.look_alike is not None:
         sys.stdout.buffer.write(supposing.look_alike(record, arguments.look_alike).encode())
         return

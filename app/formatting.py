@@ -1,12 +1,14 @@
 """Numbers as readers should see them."""
 
 import math
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from statistics import median
 
 from oddsmith.engine.evidence.estimation import Estimate
 from oddsmith.engine.evidence.planning import LARGEST_LOG
+from oddsmith.engine.hypotheses.names import is_number
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -120,6 +122,21 @@ def duration(days: float) -> str:
     return f"{plain(count, 5 if count > 99 else 2)} {unit}{'s' * (round(count, 1) != 1)}"
 
 
+def bare(text: str) -> str:
+    """Without leading zeros, as APA style has numbers that cannot exceed 1."""
+    return re.sub(r"(?<![\d,])0\.", ".", text)
+
+
+def series(items: Sequence[str]) -> str:
+    """With APA's comma before the last."""
+    return " and ".join(items) if len(items) < 3 else f"{', '.join(items[:-1])}, and {items[-1]}"
+
+
+def inert(name: str) -> str:
+    """So that a spreadsheet does not run it as a formula."""
+    return f"'{name}" if name.lstrip().startswith(tuple("=+-@")) and not is_number(name[1:]) else name
+
+
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
@@ -127,6 +144,8 @@ def capital(text: str) -> str:
 FILTERS = (
     capped,
     capital,
+    bare,
+    series,
     day,
     minute,
     duration,

@@ -13,7 +13,7 @@ from oddsmith.app.errors import AppError, TooLargeError
 from oddsmith.app.routes.errors import answer_error
 from oddsmith.app.settings import Settings
 
-UPLOAD_PATHS = ("/api/datasets", "/upload")
+UPLOAD_PATHS = ("/api/datasets", "/api/imports", "/upload")
 _OTHER_MEGABYTES = 5
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "

@@ -15,6 +15,8 @@ MOST_TESTS = 100
 LONGEST_NAME = 500
 
 Name = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME, pattern=r"^[^\x00-\x1f]*$")]
+Title = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Notes = Annotated[str, Field(max_length=10_000)]
 Names = Annotated[list[Name], Field(max_length=CEILING.parameters)]
 Number = Annotated[float, Field(ge=-1e50, le=1e50)]
 Scale = Annotated[float, Field(ge=0.001, le=1000)]
@@ -28,6 +30,8 @@ class Strict(BaseModel):
 
 
 class Kind(Strict):
+    kind: str
+
     @property
     def selection(self) -> Hashable | None:
         """All that decides the summary statistics of a dataset. None where the model takes no dataset."""

@@ -29,19 +29,21 @@ def completed(store: Store, spec: Spec, prepared: Prepared) -> Prepared:
         raise InputError(str(error)) from None
 
 
-def _linked(store: Store, link: str) -> Record:
-    """Only its id is used. Nothing is ever fetched from the address."""
+def linked(store: Store, link: str) -> tuple[str, int, Record]:
+    """Its id and part, and that part. Nothing is ever fetched from the address."""
     try:
         if not (match := _LINK.fullmatch(link.strip())):
             raise NotFoundError
-        record = store.record(match[1]).part(int(match[2] or 0))
+        return match[1], (part := int(match[2] or 0)), store.record(match[1]).part(part)
     except NotFoundError:
-        raise InputError(
-            f"“{link}” is not the link of a result on this server. For others, type their statistics."
-        ) from None
+        raise InputError(f"“{link}” is not the link of a result on this server. Import its zip here first.") from None
+
+
+def _linked(store: Store, link: str) -> Record:
+    record = linked(store, link)[2]
     if record.spec.freeze or record.result.studies or record.result.plan:
         raise InputError(f"“{link}” is a registration, a plan or a combination. Give the link of one study's result.")
-    return record
+    return replace(record, spec=record.spec.untitled)
 
 
 def _registration(store: Store, spec: Spec, earlier: Record | None) -> Registration | None:

@@ -1,8 +1,9 @@
 """What the workspace shows while one types: names to click, presets, and a result or the mistake in the text."""
 
+import time
 from dataclasses import dataclass, replace
 
-from oddsmith.app.analysis import analyse
+from oddsmith.app.analysis import HeadStart, analyse
 from oddsmith.app.building import build_model, samples
 from oddsmith.app.result import Prepared, Record
 from oddsmith.app.series import planning, registration, studies
@@ -16,6 +17,7 @@ from oddsmith.engine.hypotheses.reading import read
 from oddsmith.engine.models.estimates import EstimatesModel
 from oddsmith.engine.models.linear import LinearModel
 from oddsmith.engine.models.model import Model
+from oddsmith.engine.models.samples import Sample
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,10 @@ class Preview:
 
 def preview(spec: Spec, prepared: Prepared) -> Preview:
     """Mistakes in the model are raised. Settings for hypotheses that are no longer in the text are dropped."""
-    first, vocabulary, chips = _names(spec, prepared)
+    start, is_one = time.perf_counter(), not (spec.freeze or isinstance(spec.model, Studies | Planning))
+    model = build_model(spec, prepared) if is_one else None
+    first, vocabulary = (spec, model.vocabulary) if model else _names(spec, prepared)
+    chips = _chips(model, samples(spec, prepared)) if model else list(map(Chip, vocabulary.names))
     shown = Preview(
         chips, {} if first.is_single else _presets(vocabulary, getattr(first.model, "about", first.model.kind)), {}, {}
     )
@@ -55,33 +60,25 @@ def preview(spec: Spec, prepared: Prepared) -> Preview:
             "prior_weights": {name: own for name, own in spec.prior_weights.items() if name in [*names, FAIL_SAFE_KEY]},
             "estimate_under": spec.estimate_under if spec.estimate_under in names else None,
         }
-        return replace(shown, record=analyse(spec.model_copy(update=current), prepared))
+        head_start = HeadStart(model, reading, start) if model else None
+        return replace(shown, record=analyse(spec.model_copy(update=current), prepared, head_start))
     except InputError as mistake:
         return replace(shown, error=mistake)
 
 
-def _names(spec: Spec, prepared: Prepared) -> tuple[Spec, Vocabulary, list[Chip]]:
+def _names(spec: Spec, prepared: Prepared) -> tuple[Spec, Vocabulary]:
     """The analysis whose names the editor offers, which of combined studies is the first, and those names."""
     if spec.freeze:
-        vocabulary = registration.vocabulary(spec)
-        return spec, vocabulary, list(map(Chip, vocabulary.names))
-    if isinstance(spec.model, Studies | Planning):
-        own = (
-            studies.members(spec, prepared)[0][1:]
-            if isinstance(spec.model, Studies)
-            else planning.assumed(spec, prepared)
-        )
-        first, vocabulary, _ = _names(*own)
-        return first, vocabulary, list(map(Chip, vocabulary.names))
-    model, found = build_model(spec, prepared), samples(spec, prepared)
-    if not found:
-        return spec, model.vocabulary, _chips(model)
-    name, label = model.vocabulary.names[0], "r" if found[0].statistic == "r" else "d"
-    return spec, model.vocabulary, [Chip(name) if found[1:] else Chip(name, found[0].n, label, found[0].observed)]
+        return spec, registration.vocabulary(spec)
+    is_plan = isinstance(spec.model, Planning)
+    first, data = planning.assumed(spec, prepared) if is_plan else studies.members(spec, prepared)[0][1:]
+    return first, build_model(first, data).vocabulary
 
 
-def _chips(model: Model) -> list[Chip]:
+def _chips(model: Model, found: list[Sample]) -> list[Chip]:
     names = model.vocabulary.names
+    if len(found) == 1:
+        return [Chip(names[0], found[0].n, "r" if found[0].statistic == "r" else "d", found[0].observed)]
     if isinstance(model, EstimatesModel):
         return [Chip(name, None, "estimate", value) for name, value in zip(names, model.values, strict=True)]
     if not isinstance(model, LinearModel):

@@ -146,20 +146,20 @@ class Record:
     fitted: Fitted | None = None
 
     @property
-    def label(self) -> str:
-        """For lists."""
+    def predictions(self) -> str:
+        """What it is about, in a line."""
         result = self.result
-        texts = (
-            result.plan.texts
-            if result.plan
-            else (result.frozen or {}).values() or [each.text for each in result.hypotheses]
-        )
-        what = "Plan: " if result.plan else "Registration: " if result.frozen else "Studies: " if result.studies else ""
+        if result.plan or result.frozen:
+            texts = result.plan.texts if result.plan else (result.frozen or {}).values()
+            return f"{'Plan' if result.plan else 'Registration'}: {'; '.join(texts)}"
         about = ", ".join(result.design.outcomes) if result.design else result.test.sample.name if result.test else ""
-        label = what + (
-            "; ".join(texts) or ("ANOVA of " if result.anova else "A first look at ") + (about or "the data")
-        )
-        return " ".join(label.replace("\0", "").split())[:200]
+        if not result.hypotheses:
+            return f"{'ANOVA of' if result.anova else 'A first look at'} {about or 'the data'}"
+        return "Studies: " * bool(result.studies) + "; ".join(each.text for each in result.hypotheses)
+
+    @property
+    def label(self) -> str:
+        return self.spec.title or "".join(filter(str.isprintable, self.predictions[:200]))
 
     @property
     def has_prior_check(self) -> bool:
@@ -184,14 +184,9 @@ class Record:
         return json.dumps({"format": 1, **self._stored()}, allow_nan=False)
 
     def _stored(self) -> dict[str, Any]:
-        summary = self.summary and {
-            **vars(self.summary),
-            **{name: [vars(factor) for factor in getattr(self.summary, name)] for name in _FACTORS},
-            **{name: getattr(self.summary, name).tolist() for name in _ARRAYS},
-        }
         parts = {"spec": self.spec.public().model_dump(exclude_none=True), "result": RESULT.dump_python(self.result)}
         return {
-            "summary": summary,
+            "summary": self.summary and stored_summary(self.summary),
             **parts,
             "fitted": self.fitted and vars(self.fitted),
             "linked": [each._stored() for each in self.linked],
@@ -218,3 +213,11 @@ class Record:
 
 _FACTORS = ("factors", "within")
 _ARRAYS = ("counts", "means", "scatters")
+
+
+def stored_summary(summary: Summary) -> dict[str, Any]:
+    return {
+        **vars(summary),
+        **{name: [vars(factor) for factor in getattr(summary, name)] for name in _FACTORS},
+        **{name: getattr(summary, name).tolist() for name in _ARRAYS},
+    }

@@ -8,12 +8,14 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from oddsmith.app import analysis, live, lookup
+from oddsmith.app import analysis, live, lookup, statistics
 from oddsmith.app.errors import AppError, LostWorkerError, NotFoundError, UnavailableError
 from oddsmith.app.forms.source import Source
 from oddsmith.app.memory import Memory
 from oddsmith.app.plots import catalogue
+from oddsmith.app.plots.catalogue import Look
 from oddsmith.app.preview import Preview, preview
+from oddsmith.app.reports import bundle, exports
 from oddsmith.app.result import Prepared, Record
 from oddsmith.app.runs import Run, Runs
 from oddsmith.app.series import planning
@@ -107,6 +109,11 @@ class Service:
         await asyncio.to_thread(self.store.add_dataset, dataset, owner, content)
         return dataset
 
+    async def unpack(self, content: bytes) -> Spec | None:
+        """The spec in the zip of a result, if it is one."""
+        with self._tables.admitted():
+            return await self._tables.run(bundle.unpack, content) if content.startswith(b"PK") else None
+
     async def describe(self, dataset: str, preparation: Preparation) -> Description:
         """Nothing is stored."""
         with self._tables.admitted():
@@ -119,12 +126,14 @@ class Service:
         await asyncio.to_thread(self.store.save_description, dataset, description)
         return description
 
-    async def _prepare(self, spec: Spec) -> Prepared:
-        prepared = Prepared()
+    async def _prepare(self, spec: Spec, is_there: bool = False) -> Prepared:
+        """`is_there` says that the caller has just seen the dataset, which another process may else have deleted."""
+        prepared = await self._tables.run(statistics.restored, spec) if spec.statistics else Prepared()
         if spec.dataset and spec.model.selection:
             key = spec.dataset, spec.model.selection, spec.preparation.model_dump_json()
             try:
-                await asyncio.to_thread(self.store.uploaded, spec.dataset)  # another process may have deleted it
+                if not is_there:
+                    await asyncio.to_thread(self.store.uploaded, spec.dataset)
                 prepared = await self.memory.get(
                     key, partial(self._on_table, self._tables, jobs.prepare, spec.dataset, spec)
                 )
@@ -138,7 +147,7 @@ class Service:
 
     async def edit(self, source: Source, spec: Spec, context: dict[str, Any]) -> live.Reply:
         with self._tables.admitted():
-            return await self._tables.run(live.update, source, spec, await self._prepare(spec), context)
+            return await self._tables.run(live.update, source, spec, await self._prepare(spec, is_there=True), context)
 
     async def analyse(self, spec: Spec, run: Run | None = None) -> Record:
         if isinstance(spec.model, Planning):
@@ -164,6 +173,11 @@ class Service:
         self.upkeep.require_room()
         return await asyncio.to_thread(add, *arguments, **keywords)
 
+    async def draft(self, key: str, owner: str) -> tuple[Record, str | None]:
+        """For work on the result that a workspace shows."""
+        await self._extras.hesitate()
+        return await asyncio.to_thread(self.store.draft, key, owner)
+
     async def extra(self, job: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
         """Work on a result, which can wait for the tables."""
         with self._extras.admitted():
@@ -179,20 +193,28 @@ class Service:
         with self._extras.admitted():
             return await self._on_table(self._extras, jobs.trajectory, dataset, record, part)
 
-    async def plot(self, kind: str, whole: Record, part: int, dataset: str | None = None) -> bytes:
+    async def plot(self, kind: str, whole: Record, part: int, look: Look, dataset: str | None = None) -> bytes:
         """The plots that show rows are only for callers who have the `dataset`."""
         record, rows = whole.part(part), dataset if kind in catalogue.OF_ROWS else None
 
         async def draw() -> bytes:
             if rows:
                 with self._extras.admitted():
-                    return await self._on_table(self._extras, jobs.draw_rows, rows, kind, whole, part)
+                    return await self._on_table(self._extras, jobs.draw_rows, rows, kind, whole, part, look)
             check = await self.sensitivity(record) if kind in catalogue.OF_PRIOR_CHECK else None
-            return await self.extra(catalogue.draw, kind, record, check)
+            return await self.extra(catalogue.draw, kind, record, check, look)
 
         if kind not in catalogue.available(record, dataset is not None):
             raise NotFoundError("This result has no such plot.")
-        return await self.memory.get((kind, "plot", catalogue.digest(kind, record), rows), draw)
+        return await self.memory.get((kind, look, catalogue.digest(kind, record), rows), draw)
+
+    async def export(self, form: exports.Format, whole: Record, part: int) -> bytes:
+        """A prior check that fails or takes long is left out."""
+        check = None
+        if exports.wants_check(form, record := whole.part(part)):
+            with suppress(InputError, TimeoutError):
+                check = await asyncio.wait_for(self.sensitivity(record), self.settings.time_limit / 3)
+        return await self.extra(exports.export, form, whole, part, check)
 
     async def rendering(self, key: str, name: str, make: Callable[[Record], Coroutine[Any, Any, bytes]]) -> bytes:
         """Of a stored result, made once for all processes."""

@@ -1,7 +1,7 @@
 """The description of an analysis. The form, the API and the command line all build one."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar, get_args
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
@@ -10,29 +10,43 @@ from oddsmith.app.kinds import (
     Correlation,
     Estimates,
     GroupSummary,
+    Kind,
     Linear,
     Name,
+    Notes,
     OnCorrelation,
     OnEffect,
     Scale,
+    Title,
     TTest,
 )
 from oddsmith.app.series.kinds import Freeze, Planning, Studies
-from oddsmith.app.special.kinds import Contingency, Proportions, Special, Variances
+from oddsmith.app.special.kinds import Special
 from oddsmith.app.tables.preparation import Preparation
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.comparison import FailSafe
 from oddsmith.engine.evidence.findings import Options
 from oddsmith.engine.models.linear import Method
 
-ONLY_APPROXIMATE = ("estimates", "correlations", "regression")
 M = TypeVar("M", bound=BaseModel)
+
+
+def methods_for(kind: object, unequal_variances: object = False) -> tuple[Method, ...]:
+    """The first is the default. A model with none has a prior of its own."""
+    if kind in ("t_test", "correlation", "proportions", "table", "variances"):
+        return ()
+    return (
+        ("approximate",)
+        if unequal_variances or kind in ("estimates", "correlations", "regression")
+        else get_args(Method)
+    )
 
 
 class Spec(Preparation):
     """`based_on` takes the summary statistics of a stored analysis in place of a `dataset`.
 
-    `registration` is the id of a spec that was stored with `freeze`.
+    `registration` is the id of a spec that was stored with `freeze`. `statistics` stand in for a dataset
+    and for links, in the spec of a result's zip.
     """
 
     dataset: Name | None = None
@@ -53,19 +67,22 @@ class Spec(Preparation):
     estimate_under: Name | None = None
     freeze: Freeze | None = None
     registration: Name | None = None
+    title: Title = ""
+    notes: Notes = ""
+    statistics: Annotated[dict[str, Any] | None, Field(exclude=True)] = None
 
     @model_validator(mode="before")
     @classmethod
     def _default_method(cls, given: Any) -> Any:
         """Models that have only the approximate method need not name it."""
         model = given.get("model") if isinstance(given, dict) else None
-        if isinstance(model, dict) and (model.get("kind") in ONLY_APPROXIMATE or model.get("unequal_variances")):
-            return {"method": "approximate", **given}
+        if isinstance(model, dict) and (own := methods_for(model.get("kind"), model.get("unequal_variances"))):
+            return {"method": own[0], **given}
         return given
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.model.kind in ONLY_APPROXIMATE and self.method != "approximate":
+        if self.has_method and self.method not in methods_for(self.model.kind):
             raise ValueError("This model can only be analysed with the approximate method.")
         if self.fraction != 1 and self.method != "approximate":
             raise ValueError("“fraction” belongs to the approximate method. For the others, set “prior_width”.")
@@ -74,6 +91,8 @@ class Spec(Preparation):
             raise ValueError("A linear model, a t test or a correlation can be registered, but not this model.")
         if self.freeze and (not self.model.selection or self.dataset or self.based_on or self.registration):
             raise ValueError("A registration names the columns that the data will have, and takes no data yet.")
+        if self.statistics and (self.dataset or self.based_on or self.freeze):
+            raise ValueError("A spec with “statistics” takes no other data, and cannot be registered.")
         if self.texts and not self.model.selection:
             raise ValueError("“reading” and “steps” prepare a dataset, and this model has none.")
         if self.registration and isinstance(self.model, Studies | Planning):
@@ -98,7 +117,13 @@ class Spec(Preparation):
 
     @property
     def has_method(self) -> bool:
-        return not self.is_single and not isinstance(self.model, Proportions | Contingency | Variances)
+        return bool(methods_for(self.model.kind))
+
+    def about(self, model: Kind, **changes: object) -> "Spec":
+        """The same settings for another model, as far as that has the method."""
+        own = methods_for(model.kind, getattr(model, "unequal_variances", False))
+        method = own[0] if own and self.method not in own else self.method
+        return self.model_copy(update={"model": model, "method": method, **changes})
 
     @property
     def is_single(self) -> bool:
@@ -107,7 +132,7 @@ class Spec(Preparation):
 
     @property
     def needs_store(self) -> bool:
-        return bool(self.based_on or self.model.links or self.registration)
+        return bool(self.based_on or (self.model.links and not self.statistics) or self.registration)
 
     @property
     def options(self) -> Options:
@@ -116,7 +141,12 @@ class Spec(Preparation):
 
     def public(self) -> "Spec":
         """Without the ids that give access to anything."""
-        return self.model_copy(update={"dataset": None, "based_on": None, "model": self.model.without_links()})
+        hidden = dict.fromkeys(["dataset", "based_on", "statistics"])
+        return self.model_copy(update={**hidden, "model": self.model.without_links()})
+
+    @property
+    def untitled(self) -> "Spec":
+        return self.model_copy(update={"title": "", "notes": ""})
 
 
 def parse_spec(given: object) -> Spec:

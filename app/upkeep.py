@@ -52,6 +52,6 @@ class Upkeep:
                 await self._after_deleting(expired := await asyncio.to_thread(holdings.expire, self._store))
                 if expired:
                     logs.note("uploads expired", count=len(expired))
-            except AppError as error:
+            except (AppError, OSError) as error:
                 logs.fault("upkeep failed", error)
             await asyncio.sleep(_ROUND)

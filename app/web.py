@@ -17,7 +17,7 @@ from starlette.formparsers import MultiPartParser
 
 from oddsmith.app import logs, pages
 from oddsmith.app.guards import Guards
-from oddsmith.app.routes import api, data, home, mine, results, workspaces
+from oddsmith.app.routes import api, collections, data, home, manual, mine, results, workspaces
 from oddsmith.app.routes.errors import answer_error
 from oddsmith.app.service import Service
 from oddsmith.app.settings import Settings
@@ -42,6 +42,7 @@ def create_app(settings: Settings) -> FastAPI:
 
     app = FastAPI(
         title="Oddsmith",
+        description=f"## The JSON API\n[The manual]({settings.prefix}/manual/api) has examples.",
         version=VERSION,
         lifespan=lifespan,
         docs_url=None,
@@ -51,9 +52,10 @@ def create_app(settings: Settings) -> FastAPI:
     )
     app.state.service, app.state.settings, app.state.stop_by = service, settings, 0
     app.add_middleware(Guards, settings=settings)
-    for module in (results, workspaces, home, data, mine):
+    for module in (results, data, workspaces, home, mine, manual):
         app.include_router(module.router, include_in_schema=False)
     app.include_router(api.router)
+    app.include_router(collections.router)
     app.mount("/static/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
     app.mount("/static", StaticFiles(directory=pages.ROOT / "static"))
     for kind in (RequestValidationError, HTTPException):  # the guards answer all others

@@ -20,6 +20,6 @@ def expect_plots(page, kinds="parameters contrasts probabilities sensitivity den
 
 
 def share(page, button="Share"):
-    page.get_by_role("button", name=button).click()
+    page.get_by_role("button", name=button, exact=True).click()
     expect(page.locator("#address")).not_to_have_value("")
     return page.locator("#address").input_value()

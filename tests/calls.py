@@ -3,6 +3,7 @@
 import re
 
 from helpers import groups, linear
+from kinds import KINDS
 from servers import eventually
 
 from oddsmith.app.gallery import FOLDER
@@ -68,3 +69,10 @@ def shared(client, address, form=FORM):
 def message(reply, status):
     assert reply.status_code == status, reply.text
     return reply.json()["error"]["message"]
+
+
+def stored(client, kind):
+    """One of `KINDS`, as the API's reply."""
+    spec, file = KINDS[kind]
+    data = {"dataset": upload(client, (FOLDER / f"{file}.csv").read_bytes())["id"]} if file else {}
+    return analyse(client, spec | data)

@@ -1,5 +1,7 @@
 import os
 import secrets
+import shutil
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -24,6 +26,31 @@ def server(tmp_path_factory):
 @pytest.fixture
 def client(server):
     return server.client
+
+
+@pytest.fixture(scope="session")
+def read_pdf():
+    """Poppler's reader. Like LaTeX, it is installed by `.ci/run`."""
+    _program("pdftotext")
+    return lambda content: subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=content).decode()
+
+
+@pytest.fixture
+def typeset(read_pdf, tmp_path):
+    """The text of the PDF that pdfLaTeX makes."""
+
+    def compile_(source):
+        (tmp_path / "result.tex").write_bytes(source)
+        command = [_program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "result.tex"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True)
+        assert done.returncode == 0, done.stdout[-1500:]
+        return read_pdf((tmp_path / "result.pdf").read_bytes())
+
+    return compile_
+
+
+def _program(name):
+    return shutil.which(name) or (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on PATH")
 
 
 def _service(name):

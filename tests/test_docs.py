@@ -2,12 +2,16 @@
 
 import json
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from helpers import groups, run
 
-from oddsmith.app.gallery import FOLDER
+from oddsmith.app import manual
+from oddsmith.app.gallery import EXAMPLES, FOLDER
 from oddsmith.app.settings import Settings
 from oddsmith.app.spec import Spec
 
@@ -29,7 +33,32 @@ def test_each_spec_runs(block):
 
 @pytest.mark.parametrize("block", blocks("hypotheses"))
 def test_each_block_of_hypotheses_is_read(block):
-    assert run(groups([0, 0.1, 0.2, 0.3]), block).hypotheses
+    assert run(groups(range(7), names=[*"abcd", "ctrl", "trt1", "trt2"]), block).hypotheses
+
+
+@pytest.mark.parametrize("block", blocks("python"))
+def test_each_script_runs(block, server, tmp_path):
+    shutil.copy(FOLDER / "plant_growth.csv", tmp_path)
+    script = block.replace("http://127.0.0.1:8000", server.url)
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert printed.strip() == re.search(r"# prints (.*)", block)[1]
+
+
+def test_the_tutorial_has_the_numbers_that_the_page_shows(client):
+    [text] = re.findall(r"```hypotheses\n(.*?)```", PAGES["tutorial.md"], re.S)
+    address = client.post("/examples/plant_growth").headers["location"]
+    page = client.post(f"{address}/live", data=EXAMPLES["plant_growth"].form | {"hypotheses": text}).text
+    numbers = re.findall(r"\*\*([\d.]+)\*\*", PAGES["tutorial.md"])
+    assert len(numbers) == 7 and set(numbers) <= set(re.findall(r"\d+\.\d+", page))
+
+
+def test_the_app_serves_each_page_and_its_links_lead_somewhere(client):
+    assert {f"{name}.md" for name in manual.CONTENTS} == PAGES.keys() - {"README.md"}
+    served = {name: client.get(f"/manual/{name}").raise_for_status().text for name in manual.CONTENTS}
+    templates = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "templates").rglob("*.html"))
+    for name, text in [*served.items(), ("", templates.replace("{{ root }}/manual/", ""))]:
+        for target, anchor in re.findall(r'<a href="([\w.-]*)(?:#([\w-]+))?"', text):
+            assert not (target or name) or f' id="{anchor}"' * bool(anchor) in served[target or name], (name, target)
 
 
 def test_settings_and_spec_fields_are_documented():

@@ -9,7 +9,7 @@ from oddsmith.app.forms.models import READERS
 from oddsmith.app.forms.source import Source
 from oddsmith.app.kinds import AnovaScales, OnCorrelation, OnEffect
 from oddsmith.app.result import Record
-from oddsmith.app.spec import ONLY_APPROXIMATE, Spec, parse_spec
+from oddsmith.app.spec import Spec, methods_for, parse_spec
 from oddsmith.app.store.store import Form
 
 _SWITCHES = ("separate_slopes", "standardize", "unequal_variances")
@@ -40,6 +40,8 @@ def to_spec(source: Source) -> Spec:
                 else {}
             ),
             "hypotheses": get("hypotheses"),
+            "title": " ".join(get("title").split()),
+            "notes": get("notes"),
             **({"prior": _prior(source, _KINDS[name])} if (name := menu.parameter(source)) else _method(source, model)),
             "anova": _scales(source)
             if workspace.kind == "anova" or (get("anova") and model["kind"] in ("linear", "summary"))
@@ -53,10 +55,9 @@ def to_spec(source: Source) -> Spec:
 
 
 def _method(source: Source, model: dict[str, Any]) -> dict[str, Any]:
-    if model["kind"] in ("proportions", "table", "variances"):
+    if not (own := methods_for(model["kind"], model.get("unequal_variances"))):
         return {}
-    only_approximate = model["kind"] in ONLY_APPROXIMATE or model.get("unequal_variances")
-    method = "approximate" if only_approximate else source.get("method", "fractional")
+    method = source.get("method", own[0]) if own[1:] else own[0]
     return {
         "method": method,
         "fraction": source.number("fraction", "the fraction", 1) if method == "approximate" else 1,

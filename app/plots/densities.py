@@ -9,11 +9,10 @@ from matplotlib.figure import Figure
 from oddsmith.app import formatting
 from oddsmith.app.building import build_model
 from oddsmith.app.plots import style
+from oddsmith.app.plots.catalogue import MOST_PANELS
 from oddsmith.app.result import Record
 from oddsmith.engine.evidence.findings import prior_centre
 from oddsmith.engine.hypotheses.reading import read
-
-MOST_PANELS = 24
 
 
 def densities(record: Record) -> Figure:
@@ -27,6 +26,7 @@ def densities(record: Record) -> Figure:
     values = np.concatenate([np.linspace(start, end, 40) for start, end in pairwise(ends)])
     heights = np.array([marginals.density(row) for row in values])
     columns = len(shown) if len(shown) < 4 else 2 if len(shown) == 4 else 3
+    columns = min(columns, 2) if style.is_narrow() else columns
     rows = math.ceil(len(shown) / columns)
     figure = style.figure(1.65 * rows)
     figure.set_layout_engine("none")  # fixed margins: fitting many panels would take most of the time

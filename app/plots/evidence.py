@@ -21,9 +21,8 @@ def probabilities(result: Result) -> Figure:
     axes.vlines([row.prior_probability for row in shown], rows - 0.4, rows + 0.4, color=style.COLOURS[1], linewidth=2)
     labels = [style.short(f"{row.name}: {row.text}" if row in result.hypotheses else row.name) for row in shown]
     axes.set_yticks(rows, labels)
-    axes.set(
-        xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel="Bars: posterior probability. Orange: prior probability"
-    )
+    label = style.caption("Bars: posterior probability. Upright lines: prior probability")
+    axes.set(xlim=(0, 1), ylim=(len(shown) - 0.5, -0.5), xlabel=label)
     axes.grid(axis="x")
     return figure
 
@@ -35,13 +34,13 @@ def sensitivity(check: Sensitivity) -> Figure:
     decades = np.array([variant.log_bf_u for variant in check.widths]) / math.log(10)
     handles = [axes.plot(widths, own, markersize=4, **style.series(index))[0] for index, own in enumerate(decades.T)]
     axes.axvline(0, color=style.MUTED, linewidth=0.8, linestyle="--")
-    axes.set_xticks(range(-2, 3), ["4× narrower", "2× narrower", "as analysed", "2× wider", "4× wider"])
+    axes.set_xticks(range(-2, 3), ["× ¼", "× ½", "as used", "× 2", "× 4"])
     # A hopeless hypothesis must not flatten the lines of those that compete.
     bottom, top = max(min(decades.min(), 0), min(decades.max(), 0) - 6, -6 - decades.max()), max(decades.max(), 0)
     bayes_factor_axis(axes, bottom, top)
-    axes.set(xlabel="Prior", ylabel="Bayes factor against\nthe unconstrained model")
+    axes.set(xlabel="The prior's width", ylabel="Bayes factor against\nthe unconstrained model")
     names = [style.short(name, 24) for name in check.names]
-    axes.legend(handles, names, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(names) - 1) // 13)
+    style.legend(axes, handles, names)
     return figure
 
 

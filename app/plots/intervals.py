@@ -10,11 +10,10 @@ from matplotlib.figure import Figure
 
 from oddsmith.app import formatting
 from oddsmith.app.plots import style
+from oddsmith.app.plots.catalogue import MOST_ROWS
 from oddsmith.app.result import Design, Result
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.evidence.estimation import Estimate
-
-MOST_ROWS = 40
 
 
 def parameters(result: Result, points: Sequence[Array] = ()) -> Figure:
@@ -40,7 +39,7 @@ def contrasts(result: Result) -> Figure:
     figure = style.figure(_height(shown))
     axes = figure.subplots()
     level = formatting.percent(result.credible_level)
-    _forest(axes, shown, f"Estimate with {level} credible interval. Orange: the bound in a hypothesis")
+    _forest(axes, shown, f"Estimate with {level} credible interval. Upright: the bound in a hypothesis")
     marks = [(bound, row) for row, contrast in enumerate(shown) for bound in contrast.bounds]
     rows = np.array([row for _, row in marks])
     axes.vlines([bound for bound, _ in marks], rows - 0.5, rows + 0.5, color=style.COLOURS[1], linewidth=1.2)
@@ -48,7 +47,7 @@ def contrasts(result: Result) -> Figure:
 
 
 def _height(estimates: Sequence[Estimate]) -> float:
-    return 0.8 + 0.3 * len(estimates)
+    return 0.8 + 0.3 * len(estimates) + 0.3 * style.is_narrow()
 
 
 def _forest(axes: Axes, estimates: Sequence[Estimate], label: str) -> None:
@@ -56,7 +55,7 @@ def _forest(axes: Axes, estimates: Sequence[Estimate], label: str) -> None:
     axes.hlines(rows, [each.lower for each in estimates], [each.upper for each in estimates], color=style.COLOURS[0])
     axes.plot([each.estimate for each in estimates], rows, linestyle="", **style.series(0))
     axes.set_yticks(rows, [style.short(each.name) for each in estimates])
-    axes.set(ylim=(len(estimates) - 0.5, -0.5), xlabel=label)
+    axes.set(ylim=(len(estimates) - 0.5, -0.5), xlabel=style.caption(label))
     axes.grid(axis="x")
 
 
@@ -77,7 +76,7 @@ def _means(axes: Axes, design: Design, estimates: Sequence[Estimate], caption: s
             axes.plot(place + jitter, values, ".", color=look["color"], alpha=0.3, markeredgewidth=0, zorder=1)
         axes.vlines(places, [each.lower for each in own], [each.upper for each in own], color=look["color"])
         handles += axes.plot(places, [each.estimate for each in own], linewidth=0.8 * bool(others), **look)
-    crowded = len(ticks) * max(len(style.short(tick, 24)) + 2 for tick in ticks) > 80
+    crowded = len(ticks) * max(len(style.short(tick, 24)) + 2 for tick in ticks) > (40 if style.is_narrow() else 80)
     labels = [style.short(tick, 24) for tick in ticks]
     axes.set_xticks(range(len(ticks)), labels, rotation=40 * crowded, ha="right" if crowded else "center")
     what = ("Adjusted mean" if design.covariates else "Mean") + (f" {design.outcomes[0]}" * (len(design.outcomes) == 1))
@@ -85,7 +84,4 @@ def _means(axes: Axes, design: Design, estimates: Sequence[Estimate], caption: s
     axes.grid(axis="y")
     if others:
         title = style.short(", ".join(name for name, _ in others), 24)
-        names = [style.short(line, 24) for line in lines]
-        axes.legend(
-            handles, names, title=title, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(lines) - 1) // 12
-        )
+        style.legend(axes, handles, [style.short(line, 24) for line in lines], title)

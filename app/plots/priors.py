@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from oddsmith.app import building, formatting
 from oddsmith.app.plots import style
+from oddsmith.app.plots.catalogue import spikes
 from oddsmith.app.result import Record
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.hypotheses.centre import centre
@@ -15,12 +16,6 @@ from oddsmith.engine.probability.region import Region
 
 _LABELS = {"delta": "Effect size (delta)", "rho": "Correlation (rho)"}
 _EDGE = 0.995  # a prior wider than flat has no bound at a correlation of 1
-
-
-def spikes(record: Record) -> list[tuple[str, float, float]]:
-    """The name, place and prior probability of each hypothesis that is a point."""
-    points = record.result.test.points if record.result.test else {}
-    return [(row.name, points[row.name], row.prior_probability) for row in record.result.rows if row.name in points]
 
 
 def _lines(record: Record) -> tuple[Line, LinePosterior, float, float]:
@@ -83,11 +78,9 @@ def posterior(record: Record) -> Figure:
     axes.fill_between(inside, _density(after, inside), color=style.COLOURS[0], alpha=0.18, linewidth=0, label=interval)
     axes.axvline(0, color=style.MUTED, linewidth=0.8)
     positive = formatting.probability(result.test.probability_positive)
-    axes.set_title(
-        f"Mean {rounding.point(estimate)}. Given an effect, the probability that it is positive is {positive}",
-        loc="left",
-    )
+    title = f"Mean {rounding.point(estimate)}. Given an effect, the probability that it is positive is {positive}"
+    figure.suptitle(style.caption(title, 48), x=0.01, ha="left", fontsize=9)
     axes.set(xlim=(lower, upper), ylim=(0, 1.08 * max(heights.max(), min(hill.max(), 3 * heights.max()))))
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    style.legend(axes, *axes.get_legend_handles_labels())
     _bare(axes, record)
     return figure

@@ -8,12 +8,11 @@ from scipy import special
 
 from oddsmith.app import building
 from oddsmith.app.plots import intervals, style
+from oddsmith.app.plots.catalogue import MOST_POINTS
 from oddsmith.app.result import Record
 from oddsmith.app.tables.table import Table
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.models.linear import LinearModel
-
-MOST_POINTS = 1500
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,12 @@ def forest(result: Result) -> Figure:
     assert result.studies
     rows = [(study.label, study.contrasts) for study in result.studies.studies]
     rows += [("Common effect", result.studies.common)] * bool(result.studies.common)
-    names = [name for name, _ in Counter(each.name for _, own in rows for each in own).most_common(_MOST_PANELS)]
+    names = [
+        name
+        for name, _ in Counter(each.name for _, own in rows for each in own).most_common(
+            1 if style.is_narrow() else _MOST_PANELS
+        )
+    ]
     figure = style.figure(1.1 + 0.27 * len(rows))
     for axes, name in zip(figure.subplots(1, len(names), sharey=True, squeeze=False)[0], names, strict=True):
         for place, (_, own) in enumerate(rows):
@@ -57,7 +62,7 @@ def cumulative(result: Result) -> Figure:
     evidence.bayes_factor_axis(axes, min(drawn), max(drawn))
     axes.set(xlabel="Studies so far", ylabel=evidence.rivalry(found.best.name, found.rival.name))
     axes.locator_params(axis="x", integer=True)
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=1 if style.is_narrow() else 2)
     return figure
 
 
@@ -75,8 +80,10 @@ def what_if(found: WhatIf) -> Figure:
     panels = {"the unconstrained model": found.log_bf_u}
     if found.log_bf_c != found.log_bf_u:
         panels["its complement"] = found.log_bf_c
-    figure, actual = style.figure(3.0), found.values.index(found.actual)
-    for axes, (rival, logs) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True):
+    rows, actual = len(panels) if style.is_narrow() else 1, found.values.index(found.actual)
+    figure = style.figure(0.4 + 2.6 * rows)
+    grid = figure.subplots(rows, len(panels) // rows, squeeze=False).flat
+    for axes, (rival, logs) in zip(grid, panels.items(), strict=True):
         decades = np.array(logs) / math.log(10)
         lines = [
             axes.plot(found.values, own, markevery=[actual], markersize=6, **style.series(index))[0]
@@ -85,11 +92,11 @@ def what_if(found: WhatIf) -> Figure:
         reach = max(6.0, 1.5 * float(np.abs(decades[actual]).max()))
         evidence.bayes_factor_axis(axes, max(min(decades.min(), 0), -reach), min(max(decades.max(), 0), reach))
         axes.axvline(found.actual, color=style.MUTED, linewidth=0.8, linestyle="--")
-        axes.set(title=f"Bayes factor against {rival}", xlabel=_VARIED[found.vary])
+        axes.set(title=f"Against {rival}", ylabel="Bayes factor", xlabel=_VARIED[found.vary])
         if found.vary != "differences":
             _round_sizes(axes)
     names = [style.short(name, 16) for name in found.names]
-    figure.legend(lines, names, loc="outside upper center", ncols=min(len(names), 6))
+    figure.legend(lines, names, loc="outside upper center", ncols=min(len(names), 2 if style.is_narrow() else 6))
     return figure
 
 
@@ -108,7 +115,7 @@ def chances(record: Record) -> Figure:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     _round_sizes(axes)
     axes.grid(axis="y")
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=1 if style.is_narrow() else 2)
     return figure
 
 
@@ -123,7 +130,7 @@ def outlooks(record: Record) -> Figure:
     evidence.bayes_factor_axis(axes, min(lowest.min(), 0), max(highest.max(), 0))
     axes.set(xlabel=_cases(plan.groups), ylabel=evidence.rivalry(plan.first, plan.second))
     _round_sizes(axes)
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2 if style.is_narrow() else 3)
     return figure
 
 

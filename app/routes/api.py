@@ -21,6 +21,7 @@ from oddsmith.app.spec import Spec
 from oddsmith.app.store import holdings
 from oddsmith.app.tables.description import Description
 from oddsmith.app.tables.preparation import Preparation
+from oddsmith.engine.errors import InputError
 from oddsmith.engine.evidence.sensitivity import Sensitivity
 from oddsmith.engine.evidence.supposing import Vary, WhatIf
 
@@ -69,6 +70,7 @@ class AnalysisReply(BaseModel):
 
 
 router = APIRouter(responses={422: {"model": ErrorReply, "description": "Bad input"}})
+Wait = Annotated[float, Query(ge=0, le=3600)]
 _FILE_BODY = {
     "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
 }
@@ -100,7 +102,7 @@ def analysis_response(service: Service, key: str, sender: Caller | None = None) 
     return Response(text, status, media_type="application/json")
 
 
-@router.get("/healthz", summary="200 once analyses can run")
+@router.get("/healthz", summary="200 while analyses can run and be stored")
 async def health(service: Served) -> JSONResponse:
     await service.check_health()
     return JSONResponse({"status": "ok"})
@@ -131,11 +133,22 @@ async def describe(key: str, preparation: Preparation, service: Served) -> Descr
     response_model=AnalysisReply,
     responses={202: {"model": AnalysisReply, "description": "Still running after the wait"}},
 )
-async def analyse(
-    spec: Spec, service: Served, caller: Program, wait: Annotated[float, Query(ge=0, le=3600)] = 30
-) -> Response:
+async def analyse(spec: Spec, service: Served, caller: Program, wait: Wait = 30) -> Response:
     key = await service.submit(spec, caller.owner, wait)
     return await asyncio.to_thread(analysis_response, service, key, caller)
+
+
+@router.post(
+    "/api/imports",
+    status_code=201,
+    summary="Compute the result of a zip again, and store it at a link",
+    response_model=AnalysisReply,
+    openapi_extra=_FILE_BODY,
+)
+async def import_zip(request: Request, service: Served, caller: Program, wait: Wait = 30) -> Response:
+    if (spec := await service.unpack(await request.body())) is None:
+        raise InputError("This is no zip of a result: it must hold one spec.json.")
+    return await analyse(spec, service, caller, wait)
 
 
 @router.delete("/api/analyses/{key}", status_code=204, summary="Delete a result, and with it its link")

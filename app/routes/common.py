@@ -4,16 +4,11 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Annotated, Any, TypeVar
 
-from fastapi import Depends, Query, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi import Depends, Query, Request
 
-from oddsmith.app import pages
-from oddsmith.app.result import Record
 from oddsmith.app.routes.errors import DroppedError
-from oddsmith.app.series import supposing
 from oddsmith.app.service import Service
 from oddsmith.app.store.store import Form
-from oddsmith.app.tables.pasted import typed_number
 
 T = TypeVar("T")
 
@@ -25,10 +20,6 @@ async def _service(request: Request) -> Service:
 
 Served = Annotated[Service, Depends(_service)]
 Page = Annotated[int, Query(ge=0, le=10**6)]
-
-
-def redirect(request: Request, path: str) -> Response:
-    return RedirectResponse(request.app.root_path + path, 303)
 
 
 def days_kept(request: Request) -> float | None:
@@ -65,24 +56,3 @@ async def while_wanted(
         watching.cancel()
         if latest.get(key) is working:
             del latest[key]
-
-
-def plot_response(picture: bytes, lasts: bool) -> Response:
-    headers = {
-        "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",
-        "Cache-Control": "private, max-age=86400, immutable" if lasts else "no-store",
-    }
-    return Response(picture, media_type="image/svg+xml", headers=headers)
-
-
-async def sensitivity_html(request: Request, service: Service, record: Record, part: int, base: str) -> bytes:
-    check = await service.sensitivity(record := record.part(part))
-    context = {"check": check, "record": record, "part": part, "base": base}
-    return pages.text("result/sensitivity.html", request.app.root_path, **context).encode()
-
-
-async def look_alike_response(service: Service, record: Record, part: int, n: str) -> Response:
-    rows = int(typed_number(n, "The number of rows")) if n.strip() else None
-    text = await service.extra(supposing.look_alike, record.part(part), rows)
-    headers = {"Content-Disposition": 'attachment; filename="look-alike.csv"'}
-    return Response(text.encode("utf-8-sig"), media_type="text/csv", headers=headers)

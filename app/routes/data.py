@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from oddsmith.app import pages
 from oddsmith.app.errors import NotFoundError
 from oddsmith.app.forms import steps
 from oddsmith.app.routes.common import Served, sent_form
+from oddsmith.app.routes.replies import render
 from oddsmith.app.routes.workspaces import Opened
 from oddsmith.app.store.store import Dataset
 
@@ -25,13 +25,13 @@ Upload = Annotated[Dataset, Depends(_upload)]
 
 @router.get("")
 def page(request: Request, key: str, upload: Upload) -> Response:
-    return pages.render(request, "data.html", upload=upload, data=upload.description, base=f"/w/{key}")
+    return render(request, "data.html", upload=upload, data=upload.description, base=f"/w/{key}")
 
 
 @router.get("/levels")
 def levels(request: Request, upload: Upload, column: str) -> Response:
     found = next((each for each in upload.description.columns if each.name == column), None)
-    return pages.render(request, "data/levels.html", column=found)
+    return render(request, "data/levels.html", column=found)
 
 
 @router.post("")

@@ -5,8 +5,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from oddsmith.app import logs, pages
+from oddsmith.app import logs
 from oddsmith.app.errors import AppError, BusyError, error_body
+from oddsmith.app.routes.replies import render
 from oddsmith.app.spec import explain
 from oddsmith.engine.errors import InputError
 
@@ -33,9 +34,7 @@ async def answer_error(request: Request, error: Exception) -> Response:
     if path.startswith("/api/") or path.endswith(".json") or path in ("/healthz", "/upload"):
         response: Response = JSONResponse({"error": body}, status)
     else:
-        response = pages.render(
-            request, "problem.html" if "hx-request" in request.headers else "error.html", status, **body
-        )
+        response = render(request, "problem.html" if "hx-request" in request.headers else "error.html", status, **body)
     if isinstance(error, BusyError):
         response.headers["Retry-After"] = str(error.retry_after)
     if status == 401:

@@ -5,11 +5,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
-from oddsmith.app import gallery, pages
+from oddsmith.app import gallery
 from oddsmith.app.errors import NotFoundError
 from oddsmith.app.forms import menu, registered
 from oddsmith.app.owners import Browser
-from oddsmith.app.routes.common import Served, days_kept, redirect
+from oddsmith.app.routes.common import Served, days_kept
+from oddsmith.app.routes.replies import redirect, render
 from oddsmith.engine.errors import InputError
 
 router = APIRouter()
@@ -18,12 +19,7 @@ router = APIRouter()
 @router.get("/")
 def home(request: Request, browser: Browser) -> Response:
     """The browser gets its secret here, so that two tabs opened from this page share one."""
-    return pages.render(request, "home.html", examples=gallery.EXAMPLES, days=days_kept(request))
-
-
-@router.get("/docs")
-def api_docs(request: Request) -> Response:
-    return pages.render(request, "api.html")
+    return render(request, "home.html", days=days_kept(request))
 
 
 @router.get("/favicon.ico")
@@ -35,9 +31,12 @@ def icon(request: Request) -> Response:
 async def upload(
     request: Request, file: UploadFile, service: Served, browser: Browser, registration: Annotated[str, Form()] = ""
 ) -> Response:
+    content = await file.read()
+    if spec := await service.unpack(content):
+        return redirect(request, f"/r/{await service.submit(spec, browser.owner, 5)}")
     record = await asyncio.to_thread(service.store.record, registration) if registration else None
     name = (file.filename or "data.csv")[:255]
-    made = await service.upload(name, await file.read(), browser.owner, days_kept(request))
+    made = await service.upload(name, content, browser.owner, days_kept(request))
     kind, form = "linear", menu.role_fields(menu.obvious_roles(description := made.description))
     if record:
         notices = []
@@ -62,9 +61,9 @@ async def typed(request: Request, kind: str, service: Served, browser: Browser) 
 async def example(request: Request, name: str, service: Served, browser: Browser) -> Response:
     if (chosen := gallery.EXAMPLES.get(name)) is None:
         raise NotFoundError("There is no such example.")
-    path = gallery.FOLDER / f"{chosen.file or name}.csv"
-    made = await service.upload(path.name, await asyncio.to_thread(path.read_bytes), browser.owner, days_kept(request))
-    form = menu.role_fields(chosen.roles)
-    form |= {name: [value] for name, value in {"hypotheses": chosen.hypotheses, **chosen.fields}.items()}
-    key = await service.keep(service.store.add_workspace, browser.owner, chosen.kind, form, made.id)
+    dataset, form = None, chosen.form | {"example": [name]}
+    if chosen.file:
+        content = await asyncio.to_thread((gallery.FOLDER / f"{chosen.file}.csv").read_bytes)
+        dataset = (await service.upload(f"{chosen.file}.csv", content, browser.owner, days_kept(request))).id
+    key = await service.keep(service.store.add_workspace, browser.owner, chosen.kind, form, dataset)
     return redirect(request, f"/w/{key}")

@@ -5,22 +5,22 @@ import zlib
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Path, Request, Response
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
 
 from oddsmith.app import pages
 from oddsmith.app.forms import fields
 from oddsmith.app.owners import Browser
+from oddsmith.app.plots import catalogue
+from oddsmith.app.reports import exports
 from oddsmith.app.result import Record
+from oddsmith.app.routes import files
 from oddsmith.app.routes.api import analysis_response
 from oddsmith.app.routes.common import (
     Served,
     days_kept,
-    look_alike_response,
-    plot_response,
-    redirect,
-    sensitivity_html,
     while_wanted,
 )
+from oddsmith.app.routes.replies import redirect, render
 from oddsmith.app.store.store import Analysis
 from oddsmith.engine.errors import InputError
 
@@ -36,6 +36,7 @@ def _record(key: str, service: Served) -> Record:
 
 
 Stored = Annotated[Record, Depends(_record)]
+Part = Annotated[int, Query(ge=0, le=1000)]
 PlotKind = Annotated[str, Path(pattern=r"^[a-z-]{1,30}$")]
 
 
@@ -52,24 +53,33 @@ def as_json(key: str, service: Served) -> Response:
     return analysis_response(service, key)
 
 
+@router.get("/{key}.{form}")
+async def export(request: Request, key: str, form: exports.Format, service: Served, part: Part = 0) -> Response:
+    making = service.rendering(key, f"{pages.EDITION} {part} {form}", lambda record: service.export(form, record, part))
+    return files.download(await while_wanted(request, making), f"result.{form}")
+
+
 @router.api_route("/{key}", methods=["GET", "HEAD"])
 async def page(request: Request, key: str, service: Served, part: int = 0) -> Response:
-    def render(analysis: Analysis) -> Response:
+    def show(analysis: Analysis) -> Response:
         if analysis.error:
             raise InputError(analysis.error["message"])
         context = {"record": analysis.record, "part": part, "base": f"/r/{key}", "days": days}
-        return pages.render(request, "shared.html", 200, analysis=analysis, **context)
+        return render(request, "shared.html", 200, analysis=analysis, **context)
 
     def finished() -> bytes:
         if not (analysis := service.store.analysis(key)).record:
             raise _StillRunningError
-        return bytes(render(analysis).body)
+        return bytes(show(analysis).body)
 
     days = days_kept(request)
     await asyncio.to_thread(service.store.require_analysis, key)
     with suppress(_StillRunningError):
-        return _unchanging(request, await service.memory.get((key, part, days), lambda: asyncio.to_thread(finished)))
-    return await asyncio.to_thread(lambda: render(service.store.analysis(key)))
+        return _unchanging(
+            request,
+            await service.memory.get((key, part, days, str(request.base_url)), lambda: asyncio.to_thread(finished)),
+        )
+    return await asyncio.to_thread(lambda: show(service.store.analysis(key)))
 
 
 @router.post("/{key}/try")
@@ -95,19 +105,28 @@ async def plan_from(
 
 @router.get("/{key}/look-alike.csv")
 async def look_alike(service: Served, record: Stored, part: int = 0, n: str = "") -> Response:
-    return await look_alike_response(service, record, part, n)
+    return await files.look_alike(service, record, part, n)
 
 
-@router.get("/{key}/plots/{kind}.svg")
-async def plot(request: Request, key: str, kind: PlotKind, service: Served, part: int = 0) -> Response:
-    drawing = service.rendering(key, f"{pages.EDITION} {part} {kind}", lambda record: service.plot(kind, record, part))
-    return plot_response(await while_wanted(request, drawing), lasts=True)
+@router.get("/{key}/plots/{kind}.{form}")
+async def plot(
+    request: Request,
+    key: str,
+    kind: PlotKind,
+    form: catalogue.Format,
+    service: Served,
+    part: Part = 0,
+    narrow: bool = False,
+) -> Response:
+    look, name = catalogue.Look(form, narrow), f"{pages.EDITION} {part} {narrow} {kind}.{form}"
+    drawing = service.rendering(key, name, lambda record: service.plot(kind, record, part, look))
+    return files.picture(await while_wanted(request, drawing), look, lasts=True)
 
 
-@router.get("/{key}/sensitivity")
-async def sensitivity(request: Request, key: str, service: Served, part: int = 0) -> Response:
-    name = f"{pages.EDITION} {part} {zlib.crc32(request.app.root_path.encode())} prior check"
-    checking = service.rendering(
-        key, name, lambda record: sensitivity_html(request, service, record, part, f"/r/{key}")
+@router.get("/{key}/{name}")
+async def fragment(request: Request, key: str, name: str, service: Served, part: Part = 0) -> Response:
+    make, root = files.fragment(name), zlib.crc32(request.app.root_path.encode())
+    making = service.rendering(
+        key, f"{pages.EDITION} {part} {root} {name}", lambda record: make(request, service, record, part, f"/r/{key}")
     )
-    return _unchanging(request, await while_wanted(request, checking))
+    return _unchanging(request, await while_wanted(request, making))

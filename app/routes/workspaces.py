@@ -10,24 +10,22 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse
 
-from oddsmith.app import pages
 from oddsmith.app.errors import NotFoundError
 from oddsmith.app.forms import fields, menu
 from oddsmith.app.forms.source import Source
 from oddsmith.app.live import refusal
 from oddsmith.app.owners import Browser
 from oddsmith.app.plots import catalogue
+from oddsmith.app.reports import bundle, exports
 from oddsmith.app.result import Record
+from oddsmith.app.routes import files
 from oddsmith.app.routes.common import (
     Served,
-    look_alike_response,
-    plot_response,
-    redirect,
-    sensitivity_html,
     sent_form,
     while_wanted,
 )
 from oddsmith.app.routes.errors import DroppedError
+from oddsmith.app.routes.replies import redirect, render
 from oddsmith.app.service import Service
 from oddsmith.app.spec import Spec
 from oddsmith.app.store.store import Form
@@ -55,8 +53,8 @@ async def _saved(request: Request, key: str, service: Served, browser: Browser) 
     return await asyncio.wrap_future(_writer.submit(save, await sent_form(request)))
 
 
-async def _draft(key: str, service: Served, browser: Browser) -> tuple[Record, str | None]:
-    return await asyncio.to_thread(service.store.draft, key, browser.owner)
+async def _draft(request: Request, key: str, service: Served, browser: Browser) -> tuple[Record, str | None]:
+    return await while_wanted(request, service.draft(key, browser.owner))
 
 
 Opened = Annotated[Source, Depends(_opened)]
@@ -64,9 +62,26 @@ Saved = Annotated[Source, Depends(_saved)]
 Draft = Annotated[tuple[Record, str | None], Depends(_draft)]
 
 
+@router.get(".{form}")
+async def export(
+    request: Request,
+    form: exports.Format,
+    service: Served,
+    draft: Draft,
+    source: Opened,
+    part: int = 0,
+    rows: bool = False,
+) -> Response:
+    """Only here, for the owner, can a zip have the rows."""
+    if rows and form == "zip" and source.upload:
+        upload = source.upload.description.name, await asyncio.to_thread(service.store.content, source.upload.id)
+        return files.download(await service.extra(bundle.pack, draft[0], part, upload), "result-with-data.zip")
+    return files.download(await while_wanted(request, service.export(form, draft[0], part)), f"result.{form}")
+
+
 @router.get("")
 def page(request: Request, source: Opened) -> Response:
-    return pages.render(request, "workspace.html", source=source)
+    return render(request, "workspace.html", source=source)
 
 
 @router.post("/as/{kind}")
@@ -105,20 +120,22 @@ async def live(request: Request, key: str, service: Served, source: Saved) -> Re
 
 @router.post("/share")
 async def share(request: Request, service: Served, source: Saved, browser: Browser) -> Response:
-    preview = await service.preview(await asyncio.to_thread(fields.to_spec, source))
+    preview = await service.preview(spec := await asyncio.to_thread(fields.to_spec, source))
     if preview.error:
         raise InputError(f"Nothing was shared. {preview.error}")
     if preview.record:
         shared = await service.keep(service.store.add_analysis, preview.record, browser.owner)
     elif (state := await asyncio.to_thread(_run_state, service, source))["is_current"] and not state["run"].error:
-        shared = state["run"].id
+        shared, record = state["run"].id, state["run"].record
+        if record and record.spec != spec.public():  # it was given another title since
+            shared = await service.keep(service.store.add_analysis, replace(record, spec=spec.public()), browser.owner)
     else:
         raise InputError("Nothing was shared. Run the simulation first.")
-    return pages.render(request, "link.html", path=f"/r/{shared}", source=source)
+    return render(request, "link.html", path=f"/r/{shared}", source=source)
 
 
 def _digest(spec: Spec) -> str:
-    return hashlib.sha256(spec.model_dump_json().encode()).hexdigest()
+    return hashlib.sha256(spec.model_dump_json(exclude={"title", "notes"}).encode()).hexdigest()
 
 
 def _run_state(service: Service, source: Source) -> dict[str, Any]:
@@ -133,7 +150,7 @@ def _run_state(service: Service, source: Source) -> dict[str, Any]:
 
 @router.get("/run")
 def run_state(request: Request, key: str, service: Served, source: Opened) -> Response:
-    return pages.render(request, "run.html", base=f"/w/{key}", **_run_state(service, source))
+    return render(request, "run.html", base=f"/w/{key}", **_run_state(service, source))
 
 
 @router.post("/run", status_code=204)
@@ -153,28 +170,35 @@ async def cancel_run(service: Served, source: Opened) -> None:
 
 @router.get("/look-alike.csv")
 async def look_alike(service: Served, draft: Draft, part: int = 0, n: str = "") -> Response:
-    return await look_alike_response(service, draft[0], part, n)
+    return await files.look_alike(service, draft[0], part, n)
 
 
-def _require_current(version: str | None, kind: str, record: Record) -> None:
-    """A page is never given what belongs to other numbers than its own."""
-    if version not in (None, catalogue.digest(kind, record)):
+def _require_current(request: Request, kind: str, record: Record) -> bool:
+    """Whether the address names a version. A page is never given what belongs to other numbers than its own."""
+    if (version := request.query_params.get("v")) not in (None, catalogue.digest(kind, record)):
         raise DroppedError
+    return version is not None
 
 
-@router.get("/plots/{kind}.svg")
+@router.get("/plots/{kind}.{form}")
 async def plot(
-    request: Request, kind: str, service: Served, draft: Draft, part: int = 0, v: str | None = None
+    request: Request,
+    kind: str,
+    form: catalogue.Format,
+    service: Served,
+    draft: Draft,
+    part: int = 0,
+    narrow: bool = False,
 ) -> Response:
-    record, dataset = draft
-    _require_current(v, kind, record.part(part))
-    picture = await while_wanted(request, service.plot(kind, record, part, dataset))
-    return plot_response(picture, lasts=v is not None and kind not in catalogue.OF_ROWS)
+    (record, dataset), look = draft, catalogue.Look(form, narrow)
+    is_versioned = _require_current(request, kind, record.part(part))
+    picture = await while_wanted(request, service.plot(kind, record, part, look, dataset))
+    return files.picture(picture, look, lasts=is_versioned and kind not in catalogue.OF_ROWS)
 
 
-@router.get("/sensitivity")
-async def sensitivity(
-    request: Request, key: str, service: Served, draft: Draft, part: int = 0, v: str | None = None
-) -> Response:
-    _require_current(v, "sensitivity", draft[0].part(part))
-    return HTMLResponse(await while_wanted(request, sensitivity_html(request, service, draft[0], part, f"/w/{key}")))
+@router.get("/{name}")
+async def fragment(request: Request, key: str, name: str, service: Served, draft: Draft, part: int = 0) -> Response:
+    _require_current(request, "sensitivity", draft[0].part(part))
+    return HTMLResponse(
+        await while_wanted(request, files.fragment(name)(request, service, draft[0], part, f"/w/{key}"))
+    )

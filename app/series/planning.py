@@ -39,12 +39,11 @@ def assumed(spec: Spec, prepared: Prepared) -> tuple[Spec, Prepared]:
     assert isinstance(spec.model, Planning)
     given, data = spec.model.assumed, Prepared()
     if isinstance(given, Effect):
-        return spec.model_copy(update={"model": TTest(kind="t_test", t=given.delta, n=[2] * given.groups)}), data
+        return spec.about(TTest(kind="t_test", t=given.delta, n=[2] * given.groups)), data
     model = given or prepared.linked[0].spec.model
     if model.kind not in ("linear", "summary", "t_test"):
         raise InputError("A plan can start from a t test, or from an analysis of means or slopes, but not from this.")
-    method = "approximate" if getattr(model, "unequal_variances", False) else spec.method
-    return spec.model_copy(update={"model": model, "method": method}), data if given else prepared.linked[0].prepared
+    return spec.about(model), data if given else prepared.linked[0].prepared
 
 
 def _studies(spec: Spec, prepared: Prepared) -> TStudies | LinearStudies:
@@ -129,7 +128,7 @@ def conclude(spec: Spec, prepared: Prepared, done: Sequence[tuple[Chunk, Array]]
     result = Result(
         n=0, notes=notes, credible_level=spec.credible_level, plan=described, seconds=seconds, version=VERSION
     )
-    return Record(spec.public(), None, result)
+    return Record(spec.public(), None, result, prepared.linked)
 
 
 def run(spec: Spec, prepared: Prepared) -> Record:

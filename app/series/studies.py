@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from oddsmith.app import building, priors
 from oddsmith.app.formatting import number
-from oddsmith.app.kinds import Correlation, Estimates, OnCorrelation, OnEffect, TTest
+from oddsmith.app.kinds import Correlation, OnCorrelation, OnEffect, TTest
 from oddsmith.app.result import Prepared, Result
 from oddsmith.app.series.kinds import Studies
 from oddsmith.app.series.results import Column, Course, StudyResult, Synthesis
@@ -36,14 +36,13 @@ def members(spec: Spec, prepared: Prepared) -> list[tuple[str, Spec, Prepared]]:
             or (spec.hypotheses.strip() and spec.hypotheses)
             or (earlier.spec.hypotheses if earlier else "")
         )
-        own: dict[str, object] = {"model": model, "hypotheses": text}
+        own: dict[str, object] = {"hypotheses": text}
         if isinstance(model, TTest | Correlation):
             fits = isinstance(spec.prior, OnEffect if isinstance(model, TTest) else OnCorrelation)
             own |= {"prior": spec.prior if fits else None, "prior_width": 1.0}
-        elif isinstance(model, Estimates) or getattr(model, "unequal_variances", False):
-            own |= {"method": "approximate"}
+        assert model
         found.append(
-            (study.label or f"Study {place}", spec.model_copy(update=own), earlier.prepared if earlier else Prepared())
+            (study.label or f"Study {place}", spec.about(model, **own), earlier.prepared if earlier else Prepared())
         )
     return found
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from oddsmith.app import building
+from oddsmith.app.formatting import inert
 from oddsmith.app.result import Record
 from oddsmith.engine.errors import InputError, within_precision
 from oddsmith.engine.evidence import supposing
 from oddsmith.engine.evidence.supposing import Vary, WhatIf
-from oddsmith.engine.hypotheses.names import is_number
 from oddsmith.engine.hypotheses.reading import read
 from oddsmith.engine.models import reshaping
 from oddsmith.engine.models.linear import LinearModel
@@ -54,16 +54,11 @@ def look_alike(record: Record, n: int | None) -> str:
     )
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_as_text, [*(factor.name for factor in summary.factors), *summary.variables]))
+    writer.writerow(map(inert, [*(factor.name for factor in summary.factors), *summary.variables]))
     for cell, block in zip(summary.cells, reshaping.look_alike(summary), strict=True):
-        labels = list(map(_as_text, cell))
+        labels = list(map(inert, cell))
         writer.writerows(labels + row for row in block.tolist())
     return text.getvalue()
-
-
-def _as_text(name: str) -> str:
-    """A spreadsheet would run it as a formula."""
-    return f"'{name}" if name.lstrip().startswith(tuple("=+-@")) and not is_number(name[1:]) else name
 
 
 def _of_t_test(sample: Sample) -> Summary:

@@ -42,9 +42,11 @@ class Database:
         else:
             try:
                 url = url.set(drivername="postgresql+psycopg")
-                self.engine = sa.create_engine(url, connect_args={"connect_timeout": 5}, pool_pre_ping=True, **options)
+                self.engine = sa.create_engine(url, connect_args={"connect_timeout": 5}, **options)
             except ImportError:
                 raise InputError("PostgreSQL needs the extra “postgres”: pip install 'oddsmith[postgres]'.") from None
+        # A lone query needs no transaction, which would treble its round trips to PostgreSQL.
+        self._lone = self.engine if self.is_sqlite else self.engine.execution_options(isolation_level="AUTOCOMMIT")
         # SQLite's own writers wait by sleeping and trying again, which under load takes far longer than a queue.
         self._writer = threading.Lock() if self.is_sqlite else nullcontext()
 
@@ -68,9 +70,9 @@ class Database:
             command.upgrade(config, "head")
 
     @contextmanager
-    def reading(self) -> Iterator[sa.Connection]:
+    def reading(self, is_lone: bool = False) -> Iterator[sa.Connection]:
         try:
-            with self.engine.connect() as connection:
+            with (self._lone if is_lone else self.engine).connect() as connection:
                 yield connection
         except sa.exc.IntegrityError:
             raise NotFoundError("What this builds on has just been deleted.") from None
@@ -85,13 +87,13 @@ class Database:
         with self._writer, self.reading() as connection, connection.begin():
             yield connection
 
-    def write(self, *statements: sa.Executable) -> int:
+    def write(self, *statements: sa.Executable, **values: object) -> int:
         """All or none. Gives the number of rows that the last one changed."""
-        with self.writing() as connection:
-            return [connection.execute(statement).rowcount for statement in statements][-1]
+        with self.writing() if self.is_sqlite or statements[1:] else self.reading(is_lone=True) as connection:
+            return [connection.execute(statement, values).rowcount for statement in statements][-1]
 
     def rows(self, query: sa.Executable, **values: object) -> list[Any]:
-        with self.reading() as connection:
+        with self.reading(is_lone=True) as connection:
             return list(connection.execute(query, values))
 
     def used(self) -> int:
@@ -112,7 +114,8 @@ class Database:
         )
         [(largest,)] = self.rows(sa.select(sa.func.max(sa.func.length(files.c.content))))
         log = Path(f"{self.engine.url.database}-wal")  # which has yet to be copied into the database
-        return float(shutil.disk_usage(log.parent).free + freed - log.stat().st_size - 1.2 * (largest or 0))
+        pending = log.stat().st_size if log.exists() else 0
+        return float(shutil.disk_usage(log.parent).free + freed - pending - 1.2 * (largest or 0))
 
     def scrub(self) -> bool:
         """SQLite overwrites what is deleted, but its log holds the older pages until it is emptied."""

@@ -23,6 +23,8 @@ Form = dict[str, list[str]]
 SILENCE = timedelta(seconds=10)  # after which a running analysis counts as lost with its server
 STOPPED = {"message": "The server stopped before this analysis was done. Send it again."}
 RUNNING = analyses.c.record.is_(None) & analyses.c.error.is_(None)
+_EDIT = workspaces.update().where(workspaces.c.id == sa.bindparam("key"))  # built once, as each keystroke needs it
+_EDIT_UNCHANGED = _EDIT.where(workspaces.c.form == sa.bindparam("seen"))
 _KEY = re.compile(r"[\w-]{22}", re.ASCII)
 _NAMES = {"datasets": "dataset", "files": "dataset", "analyses": "result"}
 
@@ -185,15 +187,14 @@ class Store:
         return next((row.id for row in self.database.rows(query.order_by(workspaces.c.created))), None)
 
     def save_form(self, key: str, form: Form) -> None:
-        self._write(workspaces.update().where(workspaces.c.id == key).values(form=json.dumps(form)))
+        self._write(_EDIT, key=key, form=json.dumps(form))
 
     def save_run(self, key: str, analysis: str, digest: str) -> None:
-        self._write(workspaces.update().where(workspaces.c.id == key).values(run=json.dumps([analysis, digest])))
+        self._write(_EDIT, key=key, run=json.dumps([analysis, digest]))
 
     def save_draft(self, workspace: Workspace, text: str) -> None:
         """The result from which the workspace's plots are drawn, unless the form has moved on meanwhile."""
-        unchanged = workspaces.c.id == workspace.id, workspaces.c.form == json.dumps(workspace.form)
-        self._write(workspaces.update().where(*unchanged).values(record=text))
+        self._write(_EDIT_UNCHANGED, key=workspace.id, seen=json.dumps(workspace.form), record=text)
 
     def draft(self, key: str, owner: str) -> tuple[Record, str | None]:
         """With the workspace's dataset."""

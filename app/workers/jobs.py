@@ -1,12 +1,15 @@
-"""Jobs that read an upload. A worker keeps the last table that it read, as read and as prepared."""
+"""Jobs that read an upload. A worker keeps its last tables, as read and as prepared."""
 
 import threading
+import time
 from dataclasses import dataclass
+from functools import cache
 
 from oddsmith.app import analysis, building, single
 from oddsmith.app.errors import AppError
 from oddsmith.app.kinds import Linear
 from oddsmith.app.plots import catalogue
+from oddsmith.app.plots.catalogue import Look
 from oddsmith.app.result import Prepared, Record
 from oddsmith.app.spec import Spec, parse_spec
 from oddsmith.app.tables.description import Description, describe
@@ -15,6 +18,7 @@ from oddsmith.app.tables.preparing import prepared
 from oddsmith.app.tables.reader import read_table
 from oddsmith.app.tables.table import Table
 
+_MOST_TABLES, _MOST_CELLS = 32, 5_000_000  # that are kept while another is read
 _KEPT_SECONDS = 600  # so that a deleted upload leaves the workers' memory too
 
 
@@ -32,28 +36,35 @@ class NotHeldError(AppError):
 
 @dataclass
 class _Held:
-    key: tuple[str, Reading]
     table: Table
     preparation: str = ""
     prepared: Table | None = None
 
 
-_held: list[_Held] = []
-_forgetting: list[threading.Timer] = []
+_held: dict[tuple[str, Reading], _Held] = {}  # the one last used comes last
+
+
+@cache
+def _keep_forgetting() -> None:
+    def forget() -> None:
+        while True:
+            time.sleep(_KEPT_SECONDS)
+            _held.clear()
+
+    threading.Thread(target=forget, daemon=True).start()
 
 
 def _read(upload: Upload, reading: Reading) -> _Held:
-    if found := [each for each in _held if each.key == (upload.dataset, reading)]:
-        return found[0]
-    if upload.content is None:
-        raise NotHeldError
-    _held.clear()
-    _held.append(held := _Held((upload.dataset, reading), read_table(upload.content, reading)))
-    for timer in _forgetting:
-        timer.cancel()
-    _forgetting[:] = [timer := threading.Timer(_KEPT_SECONDS, _held.clear)]
-    timer.daemon = True
-    timer.start()
+    if not (held := _held.pop(key := (upload.dataset, reading), None)):
+        if upload.content is None:
+            raise NotHeldError
+        for old in list(_held):
+            tables = [each.table for each in list(_held.values())]
+            if len(tables) >= _MOST_TABLES or sum(each.rows * len(each.columns) for each in tables) > _MOST_CELLS:
+                _held.pop(old, None)
+        held = _Held(read_table(upload.content, reading))
+        _keep_forgetting()
+    _held[key] = held
     return held
 
 
@@ -76,10 +87,10 @@ def trajectory(upload: Upload, record: Record, part: int) -> single.Trajectory:
     return single.trajectory(record, part, _table(upload, record.spec))
 
 
-def draw_rows(upload: Upload, kind: str, record: Record, part: int) -> bytes:
+def draw_rows(upload: Upload, kind: str, record: Record, part: int, look: Look) -> bytes:
     """One of the plots that show rows."""
     shown = trajectory(upload, record, part) if kind == "trajectory" else _table(upload, record.spec)
-    return catalogue.draw(kind, record.part(part), shown)
+    return catalogue.draw(kind, record.part(part), shown, look)
 
 
 def warm_up() -> None:

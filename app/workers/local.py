@@ -1,7 +1,6 @@
 """Worker processes on this machine. Each has a pipe of its own, so none can take another down with it."""
 
 import asyncio
-import multiprocessing
 import os
 import pickle
 import signal
@@ -12,7 +11,7 @@ from typing import Any
 
 from oddsmith.app import logs
 from oddsmith.app.errors import LostWorkerError, UnavailableError
-from oddsmith.app.workers import child
+from oddsmith.app.workers import child, forking
 from oddsmith.app.workers.task import Task
 from oddsmith.engine.errors import InputError
 
@@ -21,10 +20,7 @@ _STARTING_SECONDS = 120
 
 class _Worker:
     def __init__(self, first: Task) -> None:
-        forks = "forkserver" in multiprocessing.get_all_start_methods()
-        context: Any = multiprocessing.get_context("forkserver" if forks else "spawn")
-        if forks:
-            context.set_forkserver_preload(["oddsmith.app.workers.preload"])
+        context = forking.context()
         self._pipe, theirs = context.Pipe()
         self.terms, self.near = _terms(first), first.near
         self._process = context.Process(target=child.serve, args=(theirs, *self.terms[1:]), daemon=True)

@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 _SLOW = 0.5  # seconds after which a job lets another start beside it
 _PATIENCE = 1  # seconds that a job gives way to a crowded lane
+_LONG_QUEUE, _HESITATION = 6, 1.5  # requests for each core, and seconds
 _MOST_AT_ONCE = 3  # jobs for each core, of which all but one are slow
 
 
@@ -91,6 +92,11 @@ class Lane:
     @property
     def _is_crowded(self) -> bool:
         return self._admitted > self.backend.size
+
+    async def hesitate(self) -> None:
+        """Behind a long queue, most requests are outdated before their turn. Those then cost nothing but this wait."""
+        if self._admitted > _LONG_QUEUE * self.backend.size:
+            await asyncio.sleep(_HESITATION)
 
     def _is_full(self) -> bool:
         """A few slow analyses must not stop everybody's quick ones. Work that can wait gets no such room."""

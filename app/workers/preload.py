@@ -10,8 +10,9 @@ from oddsmith.app.workers import child, jobs  # noqa: F401
 
 for module in (
     "oddsmith.app.live",
+    "oddsmith.app.reports.exports",
+    "oddsmith.app.reports.word",
     "statsmodels.genmod.generalized_linear_model",
-    "statsmodels.miscmodels.ordinal_model",
 ):
     import_module(module)
 

@@ -74,6 +74,22 @@ def parse(text: str) -> list[Tree[Token]]:
         raise _explain(text, error) from None
 
 
+def definitions(text: str) -> list[tuple[str, str]]:
+    """Each name and what follows it, where that compares nothing. Of a text that has been read before."""
+    found = []
+    for match in re.finditer(r"[^;\n]+", _masked(text)):
+        name, _, rest = match[0].rstrip().partition(":=")
+        if rest and not re.search("[<>=≤≥&]", rest):
+            start, middle = match.start(), match.start() + len(name) + 2
+            found.append((text[start : start + len(name)].strip(), text[middle : middle + len(rest)].strip()))
+    return found
+
+
+def _masked(text: str) -> str:
+    """Of the same length, with quoted names as underscores and comments as spaces."""
+    return _OPAQUE.sub(lambda match: ("_" if match[0][0] == "`" else " ") * len(match[0]), text)
+
+
 def span(node: Node) -> tuple[int, int]:
     """Where a node starts and ends in the text."""
     first = last = node
@@ -111,8 +127,7 @@ def _explain(text: str, error: UnexpectedInput) -> InputError:
     token = error.token
     start, end = span(token)
     if token.type in ("$END", "_SEPARATOR", "_AND", "RELATION"):
-        before = _OPAQUE.sub(lambda match: ("_" if match[0][0] == "`" else " ") * len(match[0]), text)
-        before = before[: end if token.type == "$END" else start].rstrip()
+        before = _masked(text)[: end if token.type == "$END" else start].rstrip()
         statement = re.split("[;\n]", before)[-1]
         if statement.count("(") > statement.count(")") and not re.search(rf"[{MINUS}+*/(,]$", statement):
             bracket = before.rindex("(")

@@ -35,8 +35,9 @@ class Limited(Protocol):
         """Each completes a sentence that starts with the hypothesis."""
 
 
-def read_for(model: Model, text: str) -> Reading:
-    reading = read(text, model.vocabulary)
+def read_for(model: Model, text: str, reading: Reading | None = None) -> Reading:
+    """`reading` is the text's, where that is at hand."""
+    reading = reading or read(text, model.vocabulary)
     if isinstance(model, Limited):
         for hypothesis in reading.hypotheses:
             for objection in model.objections(hypothesis):

@@ -88,9 +88,9 @@ def test_what_does_not_exist_is_a_404(client):
 def test_names_stay_text_in_pages_and_plots(client):
     names = ["<script>x</script>", "$\\frac{a$", "_{{7*7}}", "中文"]
     text = " < ".join(f"`{name}`" for name in names)
-    url = analyse(client, {"model": groups([0, 1, 2, 3], names=names), "hypotheses": f"`<i>` := {text}"})["url"]
+    url = analyse(client, {"model": groups([0, 1, 2, 3], names=names), "hypotheses": f"`<u>` := {text}"})["url"]
     for page in (client.get(url), client.get(url + "/sensitivity")):
-        assert "<script>x" not in page.text and "<i>" not in page.text and "&lt;i&gt;" in page.text
+        assert "<script>x" not in page.text and "<u>" not in page.text and "&lt;u&gt;" in page.text
         assert "default-src 'self'" in page.headers["content-security-policy"]
     drawn = {
         kind: "".join(ElementTree.fromstring(client.get(f"{url}/plots/{kind}.svg").content).itertext())

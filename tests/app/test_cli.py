@@ -42,7 +42,7 @@ def test_bad_input_exits_with_2(tmp_path, capsys, text, words):
 
 
 def test_the_wheel_holds_every_file_and_runs_from_any_folder(tmp_path):
-    source, folders = tmp_path / "source", ["app", "engine", "templates", "static"]
+    source, folders = tmp_path / "source", ["app", "docs", "engine", "templates", "static"]
     for folder in folders:
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", ".*"))
     expected = {f"oddsmith/{path.relative_to(source).as_posix()}" for path in source.rglob("*") if path.is_file()}

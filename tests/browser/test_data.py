@@ -32,7 +32,7 @@ def test_pasted_cells_are_mended_with_a_click_each(visit, server):
         expect(page.get_by_role("button", name=offer)).to_have_count(0)
     clean = b"g,y\ncontrol,1.5\ncontrol,2\ncontrol,2.5\nhigh,3\nhigh,4.5"
     expect_table(page, run(linear("y", "g"), "control < high", clean))
-    page.get_by_text("Your rows").click()
+    page.get_by_text("Your rows:").click()
     expect_plots(page, "points residuals")
     reader = visit(share(page))
     expect(reader.locator("#setting li")).to_have_text(

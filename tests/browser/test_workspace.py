@@ -156,12 +156,17 @@ def test_pasted_estimates(visit, server):
     expect_plots(page)
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", [name for name, each in EXAMPLES.items() if each.shelf])
 def test_each_example_runs(visit, server, name):
     page = visit(server.url)
     page.get_by_role("button", name=EXAMPLES[name].title).click()
     expect(page.locator("#sentence")).to_contain_text("as likely under")
-    if EXAMPLES[name].kind != "linear":
+    expect(page.locator("#example")).to_contain_text(EXAMPLES[name].reading)
+    if EXAMPLES[name].kind == "studies_t":
+        expect_plots(page, "forest cumulative")
+    elif EXAMPLES[name].shows_what_if:
+        expect_plots(page, "what-if-n")
+    elif EXAMPLES[name].kind in ("paired", "two_groups"):
         expect_plots(page, "prior posterior robustness map trajectory")
     elif EXAMPLES[name].fields.get("about") in ("proportions", "rows", "variances"):
         expect_plots(page, "parameters contrasts probabilities densities")

@@ -24,11 +24,15 @@ from calls import (
 from servers import Server, eventually
 
 
-def test_two_web_processes_serve_each_others_uploads_jobs_and_links(tmp_path, database_url):
+def test_two_web_processes_serve_each_others_uploads_jobs_and_links(tmp_path, request):
+    """On PostgreSQL where there is one."""
+    is_there, file = "ODDSMITH_TEST_POSTGRES" in os.environ, f"sqlite:///{tmp_path / 'store.sqlite3'}"
+    database_url = request.getfixturevalue("postgres_url") if is_there else file
     with Server(tmp_path / "a", database_url=database_url) as a, Server(tmp_path / "b", database_url=database_url) as b:
         first, second = a.client, b.client
         address = workspace(first)
         second.cookies = first.cookies
+        first.headers["Host"] = second.headers["Host"] = "localhost"  # as behind one proxy
         assert "as likely" in second.post(f"{address}/live", data=FORM).text
         assert first.get(f"{address}/plots/points.svg").status_code == 200
         link = shared(second, address)
@@ -81,7 +85,7 @@ def test_a_plan_spreads_over_the_cluster_survives_a_lost_worker_and_gives_the_lo
         assert here["result"]["hypotheses"] == there["result"]["hypotheses"]
         assert remote.get(there["url"] + "/plots/parameters.svg").status_code == 200 and not server.workers()
 
-        key = begin(remote, spec := simulation(2000))["id"]
+        key = begin(remote, spec := simulation(800))["id"]
         eventually(lambda: len(pids) == 2 and all(map(simulating, pids)) and state(remote, key)["progress"])
         os.kill(pids[0], signal.SIGKILL)
         assert state(remote, key)["status"] == "running"

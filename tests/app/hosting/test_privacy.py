@@ -31,6 +31,9 @@ def test_a_browser_sees_and_deletes_its_own_and_a_reader_nothing(server, owner):
         "/plots/points.svg",
         "/look-alike.csv",
         "/sensitivity",
+        ".docx",
+        ".zip?rows=true",
+        "/cross-check",
         "/run",
     ):
         assert (owner.get(address + path).status_code, reader.get(address + path).status_code) == (200, 403)
@@ -50,7 +53,7 @@ def test_a_browser_sees_and_deletes_its_own_and_a_reader_nothing(server, owner):
     ):
         assert reader.get(path).status_code == 404
     assert reader.get(f"{link}/plots/parameters.svg").status_code == 200
-    assert [owner.post(path).status_code for path in deletions] == [204, 204]
+    assert [owner.post(path).status_code for path in deletions] == [303, 303]
     assert {reader.get(path).status_code for path in (link, f"{link}.json", f"{link}/plots/parameters.svg", tried)} == {
         404
     }
@@ -75,7 +78,7 @@ def test_a_key_takes_the_work_to_another_browser(server, owner):
     first, other = workspace(owner), server.other_client()
     second = workspace(other)
     assert other.post("/mine/key", data={"secret": "x" * 32}).status_code == 422
-    assert other.post("/mine/key", data={"secret": owner.cookies["oddsmith"]}).status_code == 204
+    assert other.post("/mine/key", data={"secret": owner.cookies["oddsmith"]}).status_code == 303
     assert {each.get(path).status_code for each in (owner, other) for path in (first, second)} == {200}
 
 
@@ -100,7 +103,7 @@ def test_deleting_leaves_no_byte_behind_and_the_log_never_had_one(tmp_path):
         client.get(f"{link}/confidential")
         assert all(word in stored() for word in (b"confidential", b"4.1739", b"secret-name"))
         deletions = re.findall(r'hx-post="([^"]+/delete)"', client.get("/mine").text)
-        assert [client.post(path).status_code for path in deletions] == [204, 204]
+        assert [client.post(path).status_code for path in deletions] == [303, 303]
         assert not any(word in stored() for word in (b"confidential", b"4.1739", b"secret-name"))
         secrets = [
             "confidential",

@@ -74,7 +74,7 @@ def test_a_database_of_a_released_revision_is_served(path, tmp_path):
             assert client.get(f"/c/{row['id']}").text.count('class="sentence"') == 2
         [upload] = stored_rows(path, "datasets")
         assert client.post(f"/api/datasets/{upload['id']}/description", json={}).json()["rows"] == 30
-        assert client.post(f"/mine/datasets/{upload['id']}/delete").status_code == 204
+        assert client.post(f"/mine/datasets/{upload['id']}/delete").status_code == 303
 
 
 @pytest.mark.parametrize("path", DATABASES, ids=lambda path: path.stem)

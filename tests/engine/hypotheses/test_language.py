@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.hypotheses.centre import centre
+from oddsmith.engine.hypotheses.grammar import definitions
 from oddsmith.engine.hypotheses.names import Parameter, Part, Vocabulary
 from oddsmith.engine.hypotheses.reading import read
 
@@ -111,6 +112,12 @@ def test_a_narrow_range_far_from_zero_is_no_contradiction():
 
 def test_hypotheses_are_numbered_around_given_names():
     assert [each.name for each in read("a < b; H1 := b < c; c < d", NAMES).hypotheses] == ["H2", "H1", "H3"]
+
+
+def test_definitions_are_found_without_parsing():
+    text = "`x;y` := a - `low dose` # or := this\nA := `x;y` > 0; s:=b+c\nB := A &\n s > 0"
+    assert len(read(text, NAMES).hypotheses) == 2
+    assert definitions(text) == [("`x;y`", "a - `low dose`"), ("s", "b+c")]
 
 
 TOKENS = [*"ab12<>=&;()|,+-*/ `#:.e\n", ":=", "and", "H1", "0", "≤"]
