@@ -150,7 +150,7 @@ def main() -> None:
                 for path in plots:
                     client.get(path).raise_for_status()
                 asyncio.run(reading(server, "their stored plots", plots, 500, given.seconds))
-                asyncio.run(reading(server, "the pages at a higher rate", links, 1500, given.seconds // 3))
+                asyncio.run(reading(server, "the pages at a higher rate", links, 800, given.seconds // 3))
             else:
                 memory(server, 10_000)
 

@@ -13,8 +13,8 @@ from typing import Any
 import pandas as pd
 from problems import Problem
 
+from oddsmith.app.reports.crosscheck import written
 from oddsmith.engine.hypotheses.reading import read
-from oddsmith.engine.hypotheses.reduction import Constraint
 from oddsmith.engine.models.linear import LinearModel
 
 PEERS = {"fractional": "BFpack", "approximate": "bain"}
@@ -57,17 +57,6 @@ def _names(model: LinearModel) -> list[str]:
     return [term + outcome for term in terms for outcome in (outcomes if len(outcomes) > 1 else [""])]
 
 
-def _written(constraint: Constraint, names: list[str]) -> str:
-    """With positive weights on both sides, which both peers read best."""
-    sides = []
-    for sign in (1, -1):
-        weights = {names[index]: float(sign * weight) for index, weight in constraint.form.terms.items()}
-        parts = [name if weight == 1 else f"{weight:g}*{name}" for name, weight in weights.items() if weight > 0]
-        constant = float(sign * constraint.form.constant)
-        sides.append(" + ".join(parts + [f"{constant:g}"] * (constant > 0)) or "0")
-    return (" = " if constraint.is_equality else " > ").join(sides)
-
-
 def _rows(problem: Problem, model: LinearModel) -> pd.DataFrame:
     summary, data = model.summary, problem.data
     cells = {cell: f"c{index:03}" for index, cell in enumerate(summary.cells)}
@@ -79,7 +68,7 @@ def _rows(problem: Problem, model: LinearModel) -> pd.DataFrame:
 
 def ask(problem: Problem, model: LinearModel) -> Answer:
     names, hypotheses = _names(model), read(problem.hypotheses, model.vocabulary).hypotheses
-    text = "; ".join(" & ".join(_written(each, names) for each in own.constraints) for own in hypotheses)
+    text = "; ".join(" & ".join(written(each, names) for each in own.constraints) for own in hypotheses)
     try:
         reply = run_r(
             "peers.R", {"peer": PEERS[model.method], "names": names, "hypotheses": text}, _rows(problem, model)

@@ -45,7 +45,7 @@ def examples() -> Iterator[Problem]:
         if example.kind == "linear" and "about" not in example.fields:
             chosen = example.roles.items()
             roles = ([column for column, own in chosen if own == role] for role in ("outcome", "factor", "covariate"))
-            yield Problem(name, pd.read_csv(gallery.FOLDER / f"{name}.csv"), linear(*roles), example.hypotheses)
+            yield Problem(name, pd.read_csv(gallery.FOLDER / f"{example.file}.csv"), linear(*roles), example.hypotheses)
 
 
 def _shapes(rng: np.random.Generator, names: list[str]) -> dict[str, str]:
