@@ -6,6 +6,7 @@ python start.py test [options of pytest]
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -23,7 +24,8 @@ def install(extras: str) -> None:
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print("Installing Oddsmith into .venv. This takes a minute, once.", flush=True)
-    venv.create(ENVIRONMENT, with_pip=True)
+    if not (shutil.which("python", path=PYTHON.parent) and shutil.which("pip", path=PYTHON.parent)):
+        venv.create(ENVIRONMENT, with_pip=True)
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "-c", pins.name, "-e", f".{extras}"], cwd=ROOT):
         sys.exit("The installation failed. The lines above say why.")
     stamp.write_text(wanted)
