@@ -76,9 +76,10 @@ def test_from_a_file_to_a_link_by_keyboard_alone(visit, server):
                 return
         raise AssertionError("It cannot be reached")
 
-    page = visit(server.url)
-    tab_to(page.locator("input[type=file]"))
-    with page.expect_file_chooser() as choosing:
+    page = visit("about:blank")
+    with page.expect_file_chooser() as choosing:  # well ahead: Playwright does not wait until Chromium listens
+        page.goto(server.url)
+        tab_to(page.locator("input[type=file]"))
         page.keyboard.press("Space")
     choosing.value.set_files(FOLDER / "tooth_growth.csv")
     for name, letter in [("len", "O"), ("supp", "F")]:
