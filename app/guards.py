@@ -1,6 +1,8 @@
 """What holds for every request: where it may come from, its size and rate, and headers that keep pages private."""
 
+import asyncio
 import time
+from contextlib import AbstractContextManager, nullcontext
 
 from fastapi import Request
 from starlette.datastructures import MutableHeaders
@@ -9,12 +11,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from oddsmith.app import logs, owners, pages
 from oddsmith.app.addresses import Allowance, Site
-from oddsmith.app.errors import AppError, TooLargeError
+from oddsmith.app.bodies import Bodies
+from oddsmith.app.errors import UnavailableError
 from oddsmith.app.routes.errors import answer_error
 from oddsmith.app.settings import Settings
 
-UPLOAD_PATHS = ("/api/datasets", "/api/imports", "/upload")
-_OTHER_MEGABYTES = 5
+_STOPPED = "The server stopped before this was done. Send it again in a minute."
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'",
@@ -25,14 +27,11 @@ _HEADERS = {
 
 
 class Guards:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, bodies: Bodies) -> None:
         self._app, self._settings, self._prefix, self._site = app, settings, settings.prefix, Site(settings)
-        most, megabytes = settings.requests_per_minute, settings.address_megabytes
+        most, self._bodies = settings.requests_per_minute, bodies
         self._requests = Allowance(
             most, 60, f"Your network has sent over {most:,} requests in a minute. Wait a little."
-        )
-        self._uploads = Allowance(
-            megabytes * 1e6, 86_400, f"Your network may upload {megabytes:,g} MB a day, and this would be more."
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -52,51 +51,28 @@ class Guards:
             await send(message)
 
         try:
-            await self._app(scope, self._admit(request, receive), with_headers)
+            with self._admit(request, receive) as limited:
+                await self._app(scope, limited, with_headers)
         except ClientDisconnect:
             pass
-        except Exception as error:
+        except (Exception, asyncio.CancelledError) as error:  # uvicorn cancels what outlasts its draining
             if status:
                 raise
-            await (await answer_error(request, error))(scope, receive, with_headers)
+            cause = error if isinstance(error, Exception) else UnavailableError(_STOPPED)
+            await (await answer_error(request, cause))(scope, receive, with_headers)
         if self._settings.log_requests:
             route, milliseconds = getattr(scope.get("route"), "path", None), 1e3 * (time.perf_counter() - start)
             logs.note("request", method=request.method, route=route, status=status, ms=round(milliseconds, 1))
 
-    def _admit(self, request: Request, receive: Receive) -> Receive:
-        """Refuses what it can before a byte of the body is read, and the rest as it arrives."""
-        address, path = request.client.host if request.client else "", request.state.path
+    def _admit(self, request: Request, receive: Receive) -> AbstractContextManager[Receive]:
+        address = request.client.host if request.client else ""
         self._site.check_host(request.headers)
-        if path != "/healthz":
+        if request.state.path != "/healthz":
             self._requests.spend(address, 1)
         if request.method in ("GET", "HEAD"):
-            return receive
+            return nullcontext(receive)
         self._site.check_write(request.headers)
-        is_upload, received = path in UPLOAD_PATHS, 0
-        megabytes = self._settings.upload_megabytes if is_upload else _OTHER_MEGABYTES
-
-        def check_size(size: int) -> None:
-            if size > megabytes * 1e6:
-                raise TooLargeError(f"This is larger than the limit of {megabytes:g} MB.")
-
-        check_size(declared := int(request.headers.get("content-length", 0)))
-        if is_upload:
-            self._uploads.check(address, declared)
-            request.app.state.service.upkeep.require_room(declared)
-
-        async def limited() -> Message:
-            nonlocal received
-            message = await receive()
-            received += (size := len(message.get("body", b"")))
-            try:
-                check_size(received)
-                self._uploads.spend(address, size * is_upload)
-            except AppError as error:
-                request.state.refusal = error  # FastAPI turns whatever is raised here into a vague 400
-                raise
-            return message
-
-        return limited
+        return self._bodies.limited(request, address, receive)
 
     def _add_headers(self, request: Request, headers: MutableHeaders) -> None:
         for name, value in _HEADERS.items():

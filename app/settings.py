@@ -30,6 +30,7 @@ class Settings(BaseModel, frozen=True):
 
     upload_megabytes: Positive = Field(default=200, le=CEILING.table_bytes / 1e6)
     address_megabytes: Positive = 10_000
+    arriving_megabytes: Positive = 1000
     storage_megabytes: Positive = 50_000
     requests_per_minute: int = Field(default=120_000, ge=1)
     queue_length: int = Field(default=1000, ge=1)

@@ -16,6 +16,7 @@ from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartParser
 
 from oddsmith.app import logs, pages
+from oddsmith.app.bodies import Bodies
 from oddsmith.app.guards import Guards
 from oddsmith.app.routes import api, collections, data, home, manual, mine, results, workspaces
 from oddsmith.app.routes.errors import answer_error
@@ -51,7 +52,7 @@ def create_app(settings: Settings) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.service, app.state.settings, app.state.stop_by = service, settings, 0
-    app.add_middleware(Guards, settings=settings)
+    app.add_middleware(Guards, settings=settings, bodies=Bodies(settings, service.upkeep.require_room))
     for module in (results, data, workspaces, home, mine, manual):
         app.include_router(module.router, include_in_schema=False)
     app.include_router(api.router)

@@ -1,5 +1,6 @@
 """A real server that is killed, stopped, or left without room."""
 
+import http.client
 import json
 import os
 import signal
@@ -27,6 +28,9 @@ from calls import (
     workspace,
 )
 from servers import Server, eventually
+
+from oddsmith.app.store.database import Database, sqlite_url
+from oddsmith.app.store.store import STOPPED, Store
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="signals and resource limits are Linux's")
 
@@ -65,19 +69,32 @@ def test_sigkill_under_load_loses_nothing_and_leaves_nothing(tmp_path, database_
             assert "server stopped before" in message(finished(server.client, key), 422)
 
 
-def test_sigterm_drains_even_when_sent_to_the_whole_group(tmp_path):
-    with Server(tmp_path, drain_seconds=8) as server, ThreadPoolExecutor(1) as thread:
-        client, headers = server.client, {"Authorization": f"Bearer {'s' * 22}"}
-        short, endless = (begin(client, simulation(count))["id"] for count in (200, 100_000))
-        waiting = thread.submit(analyse, server.other_client(), simulation(200), headers=headers)
-        eventually(lambda: state(client, short).get("progress", 1) > 0.1)
+def stopped_while_simulating(server, count):
+    """SIGTERM goes to the whole group. Gives the id of one plan, and the reply to another that was waited for."""
+    client, headers = server.client, {"Content-Type": "application/json"}
+    with closing(http.client.HTTPConnection("127.0.0.1", server.port, 120)) as waiting:
+        waiting.request("POST", "/api/analyses?wait=600", json.dumps(simulation(count)), headers)
+        key = begin(client, simulation(count))["id"]
+        eventually(lambda: state(client, key)["progress"])
         family = server.descendants()
         os.killpg(server.process.pid, signal.SIGTERM)
-        assert waiting.result()["status"] == "done" and server.process.wait(60) == 0
-        eventually(lambda: all(map(is_gone, family)), 20)
+        body = json.load(reply := waiting.getresponse())
+    assert server.process.wait(120) == 0
+    eventually(lambda: all(map(is_gone, family)), 20)
+    return key, reply.status, body
+
+
+def test_sigterm_finishes_what_it_has_time_for_and_says_so_of_the_rest(tmp_path):
+    with Server(tmp_path, drain_seconds=120) as server:
+        short, status, waited = stopped_while_simulating(server, 600)
+        assert (status, waited["status"]) == (201, "done")
+        server.environment["ODDSMITH_DRAIN_SECONDS"] = "1"
         server.start()
-        assert state(client, short)["result"]["plan"] == waiting.result()["result"]["plan"]
-        assert "server stopped before" in state(client, endless)["error"]["message"]
+        assert state(server.client, short)["result"]["plan"] == waited["result"]["plan"]
+        endless, status, waited = stopped_while_simulating(server, 100_000)
+        assert status == 503 and "server stopped before" in waited["error"]["message"]
+    with closing(Database(sqlite_url(tmp_path / "data" / "oddsmith.sqlite3"))) as database:
+        assert Store(database).analysis(endless).error == STOPPED
 
 
 def test_workers_that_die_or_freeze_are_replaced_and_the_health_check_tells(tmp_path):

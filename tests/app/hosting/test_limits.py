@@ -118,6 +118,18 @@ def test_limits_on_size_time_queue_storage_and_rate(tmp_path):
         assert client.get("/", headers={"X-Forwarded-For": "192.0.2.7"}).status_code == 200
 
 
+def test_large_uploads_wait_for_each_other_and_small_ones_never(tmp_path):
+    large = PLANTS + PLANTS.partition(b"\n")[2] * 25_000
+    with Server(tmp_path, arriving_megabytes=1) as server:
+        client = server.client
+        with socket.create_connection(("127.0.0.1", server.port), 30) as slow:
+            slow.sendall(b"POST /api/datasets HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99999\r\n\r\ng,y")
+            assert upload(client)["rows"] == 30
+            for content in (large, iter([large])):
+                assert "other large uploads" in message(client.post("/api/datasets", content=content), 429)
+        eventually(lambda: client.post("/api/datasets", content=large).status_code == 201)
+
+
 def test_an_allowance_counts_an_ipv6_network_as_one_and_starts_anew():
     allowance = Allowance(1, 1, "No more.")
     for address in ("2001:db8::1", "2001:db8:1::1", "::ffff:192.0.2.1", "::ffff:192.0.2.2"):
