@@ -20,7 +20,7 @@ from oddsmith.engine.evidence.findings import budget_notes, find
 from oddsmith.engine.evidence.inclusion import compare_models
 from oddsmith.engine.evidence.sensitivity import Sensitivity, sensitivity
 from oddsmith.engine.hypotheses.reading import Reading, read
-from oddsmith.engine.models.advice import advise, single_cases
+from oddsmith.engine.models.advice import advise, tiny_groups
 from oddsmith.engine.models.anova import Scales
 from oddsmith.engine.models.classical import classical
 from oddsmith.engine.models.linear import LinearModel, Method
@@ -73,7 +73,7 @@ def _conclude(spec: Spec, prepared: Prepared, model: Model, reading: Reading, st
     findings, linear = find(model, reading, spec.options), model if isinstance(model, LinearModel) else None
     anova = compare_models(linear.summary, Scales(**dict(spec.anova))) if linear and spec.anova else None
     seconds, unsettled = time.perf_counter() - start, budget_notes(anova.largest_error if anova else 0)
-    notes = findings.notes + unsettled + (single_cases(linear.summary) if linear else [])
+    notes = findings.notes + unsettled + (tiny_groups(linear) if linear else [])
     tested = [(each.name, each.form, bound) for each in estimation.contrasts(reading) for bound in each.bounds or [0.0]]
     centre = findings.prior_centre if spec.has_method else None
     return Result(

@@ -42,6 +42,11 @@ class Kind(Strict):
         """Of the results that it builds on."""
         return []
 
+    @property
+    def has_own_spreads(self) -> bool:
+        """Whether each group has its own variance or slopes."""
+        return any(getattr(self, name, False) for name in ("unequal_variances", "separate_slopes"))
+
     def without_links(self) -> Self:
         return self
 

@@ -21,12 +21,22 @@ def completed(store: Store, spec: Spec, prepared: Prepared) -> Prepared:
             given, stored = ((own.model.selection, own.preparation) for own in (spec, earlier.spec))
             if spec.dataset or earlier.spec.freeze or given != stored:
                 raise InputError("An analysis based on another takes no dataset, and the same columns and steps.")
+            _keep_pairs_hidden(spec, earlier)
             prepared = earlier.prepared if spec.model.selection else Prepared(linked=earlier.linked)
         if spec.model.links != [HIDDEN] * len(prepared.linked):
             prepared = replace(prepared, linked=[_linked(store, link) for link in spec.model.links])
         return replace(prepared, registration=_registration(store, spec, earlier))
     except NotFoundError as error:
         raise InputError(str(error)) from None
+
+
+def _keep_pairs_hidden(spec: Spec, earlier: Record) -> None:
+    has_pairs = earlier.summary and (earlier.summary.counts == 2).any()
+    if has_pairs and spec.model.has_own_spreads and not earlier.spec.model.has_own_spreads:
+        raise InputError(
+            "Each group's own variance or slopes would give away the rows of a group of two. "
+            "They can be chosen only with the data."
+        )
 
 
 def linked(store: Store, link: str) -> tuple[str, int, Record]:

@@ -99,7 +99,7 @@ class Spec(Preparation):
             raise ValueError("A registration is for the analysis of one study.")
         if self.anova and not isinstance(self.model, Linear | GroupSummary):
             raise ValueError("An ANOVA needs a linear model or group statistics.")
-        if self.anova and any(getattr(self.model, name, False) for name in ("separate_slopes", "unequal_variances")):
+        if self.anova and self.model.has_own_spreads:
             raise ValueError("The default ANOVA assumes that all groups share their variance and their slopes.")
         return self
 

@@ -43,8 +43,7 @@ def portable(record: Record) -> dict[str, Any]:
 def _pairs_pooled(summary: Summary, spec: Spec) -> Summary:
     """The mean and SD of two cases give away both. Unless the model shows each group's SD, only their sum counts."""
     pairs, model = summary.counts == 2, spec.model
-    is_own = any(getattr(model, name, False) for name in ("unequal_variances", "separate_slopes"))
-    if is_own or model.kind not in ("linear", "regression") or not pairs.any():
+    if model.has_own_spreads or model.kind not in ("linear", "regression") or not pairs.any():
         return summary
     return replace(
         summary, scatters=np.where(pairs[:, None, None], summary.scatters[pairs].mean(axis=0), summary.scatters)
@@ -99,25 +98,32 @@ class _Statistics(Strict):
         return self
 
 
+def _fits(spec: Spec, given: _Statistics, summary: Summary | None) -> bool:
+    """Whether they are the statistics that this kind of model makes of a dataset, and no others."""
+    kind, of_rows = spec.model.kind, bool(spec.model.selection)
+    if spec.model.links != [HIDDEN] * len(given.linked):
+        return False
+    if of_rows and spec.is_single:
+        statistic = "t" if kind == "t_test" else "r"
+        return {each.statistic for each in given.samples} == {statistic} and not (summary or given.fitted)
+    if given.samples or bool(summary) != of_rows or bool(given.fitted) != (kind == "regression"):
+        return False
+    if summary and given.fitted:
+        size = len(summary.counts) + len(summary.covariates)
+        if [len(given.fitted.values), *map(len, given.fitted.covariance)] != [size] * (size + 1):
+            return False
+    is_of_counts = kind in ("proportions", "table")
+    return not summary or is_of_counts != bool(summary.outcomes)
+
+
 def restored(spec: Spec) -> Prepared:
     """They may have been edited, so nothing about them is taken on trust."""
-    given, kind = parse(_Statistics, spec.statistics or {}), spec.model.kind
+    given = parse(_Statistics, spec.statistics or {})
     try:
         summary = given.summary.restored() if given.summary else None
     except ValueError:
         raise InputError(_MISFIT) from None
-    of_rows, size = bool(spec.model.selection), len(summary.counts) + len(summary.covariates) if summary else 0
-    fits = [
-        spec.model.links == [HIDDEN] * len(given.linked),
-        {each.statistic for each in given.samples}
-        == ({"t" if kind == "t_test" else "r"} if spec.is_single and of_rows else set()),
-        bool(summary) == (of_rows and not spec.is_single),
-        not summary or bool(summary.outcomes) != (kind in ("proportions", "table")),
-        [len(given.fitted.values), *map(len, given.fitted.covariance)] == [size] * (size + 1)
-        if given.fitted
-        else kind != "regression",
-    ]
-    if not all(fits):
+    if not _fits(spec, given, summary):
         raise InputError(_MISFIT)
     linked = [analysis.analyse(each, restored(each) if each.statistics else Prepared()) for each in given.linked]
     return Prepared(summary, given.samples, linked=linked, steps=given.steps, notes=given.notes, fitted=given.fitted)

@@ -28,13 +28,15 @@ def pack(record: Record, part: int, rows: tuple[str, bytes] | None = None) -> by
     }
     if script := crosscheck.script(own := record.part(part)):
         files["cross-check.R"] = script.encode()
-        if crosscheck.LOOK_ALIKE in script and own.result.n <= _MOST_LOOK_ALIKE:
-            files[crosscheck.LOOK_ALIKE] = supposing.look_alike(own, None).encode()
+    needs_rows = crosscheck.LOOK_ALIKE in (script or "")
+    if needs_rows and own.result.n <= _MOST_LOOK_ALIKE:
+        files[crosscheck.LOOK_ALIKE] = supposing.look_alike(own, None).encode()
     data = None
     if rows:
         suffix = PurePosixPath(rows[0]).suffix
         files[data := "data" + (suffix if re.fullmatch(r"\.[a-zA-Z]{3,4}", suffix) else ".txt")] = rows[1]
-    files["README.txt"] = pages.text("report/readme.txt", record=record, files=list(files), data=data).encode()
+    readme = pages.text("report/readme.txt", record=record, files=list(files), data=data, needs_rows=needs_rows)
+    files["README.txt"] = readme.encode()
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for name, content in files.items():
             archive.writestr(name, content, zipfile.ZIP_DEFLATED, 1 if name == data else 6)

@@ -9,7 +9,6 @@ import numpy as np
 from oddsmith.engine.errors import listed
 from oddsmith.engine.hypotheses.reading import Hypothesis
 from oddsmith.engine.models.linear import LinearModel
-from oddsmith.engine.models.summary import Summary
 
 UNEQUAL = 2.0  # the ratio of two groups' SDs from which pooling them is doubtful
 
@@ -24,11 +23,18 @@ def advise(model: LinearModel, hypotheses: Sequence[Hypothesis]) -> list[Advice]
     return [advice for advice in (_standardize(model, hypotheses), _unequal_variances(model)) if advice]
 
 
-def single_cases(summary: Summary) -> list[str]:
-    """A group of one is often a typing slip, and its mean is that case's own value."""
-    lone = [summary.describe(cell) for cell in np.flatnonzero(summary.counts == 1).tolist()]
+def tiny_groups(model: LinearModel) -> list[str]:
+    """A group of one is often a typing slip, and its mean is that case's own value.
+
+    A mean and a spread give both cases of a pair. The pooled spread, less the other groups', is that of a lone pair.
+    """
+    summary = model.summary
+    lone, pairs = ([summary.describe(at) for at in np.flatnonzero(summary.counts == n).tolist()] for n in (1, 2))
     warning = "Check that the label is no typing slip, and note that a shared result shows that case's values."
-    return [f"There is only one case for {listed(lone, most=4)}. {warning}"] if lone else []
+    notes = [f"There is only one case for {listed(lone, most=4)}. {warning}"] if lone else []
+    if len(pairs) == 1 or (pairs and (model.unequal_variances or model.separate_slopes)):
+        notes.append(f"There are only two cases for {listed(pairs, most=4)}. A shared result gives their values away.")
+    return notes
 
 
 def _standardize(model: LinearModel, hypotheses: Sequence[Hypothesis]) -> Advice | None:

@@ -101,6 +101,22 @@ def test_groups_of_two_do_not_give_their_values_away(method):
     assert again.hypotheses[0].log_bf_u == pytest.approx(made.result.hypotheses[0].log_bf_u, rel=1e-12)
 
 
+def test_a_reader_cannot_unpool_groups_of_two_and_the_owner_is_told_where_they_show(client):
+    pairs, spec = b"g,y\na,1\na,2\nb,3\nb,7\nc,4\nc,5\nc,9\n", {"model": linear("y", "g"), "hypotheses": "a < b"}
+    made = analyse(client, {**spec, "dataset": upload(client, pairs)["id"]})
+    unpooled = {**spec, "model": linear("y", "g", unequal_variances=True)}
+    assert "give away" in message(client.post("/api/analyses", json={**unpooled, "based_on": made["id"]}), 422)
+    assert made["result"]["notes"] == []
+    for shown in (record(**unpooled, data=pairs), record(**spec, data=pairs + b"b,5\n")):
+        assert "gives their values away" in shown.result.notes[0]
+
+
+def test_a_large_study_has_a_command_in_place_of_its_made_up_rows():
+    model = {"kind": "summary", "groups": [{"name": name, "n": 10_001, "mean": 0, "sd": 1} for name in "ab"]}
+    bundle = zipfile.ZipFile(io.BytesIO(exports.export("zip", record(model, "a < b"), 0, None)))
+    assert "look-alike.csv" not in bundle.namelist() and b"--look-alike 20002 >" in bundle.read("README.txt")
+
+
 def test_an_import_trusts_neither_the_result_nor_the_registration(client):
     registered = analyse(client, {**SPEC, "freeze": {"levels": {"group": ["ctrl", "trt1", "trt2"]}}})
     made = analyse(client, {**SPEC, "dataset": upload(client)["id"], "registration": registered["id"]})
