@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from oddsmith.app import analysis, live, lookup, statistics
-from oddsmith.app.errors import AppError, LostWorkerError, NotFoundError, UnavailableError
+from oddsmith.app.errors import AppError, LostWorkerError, NotFoundError
 from oddsmith.app.forms.source import Source
+from oddsmith.app.health import Health
 from oddsmith.app.memory import Memory
 from oddsmith.app.plots import catalogue
 from oddsmith.app.plots.catalogue import Look
@@ -37,8 +38,6 @@ from oddsmith.engine.limits import CEILING
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_HEALTH_SECONDS = 10
-
 
 class Service:
     def __init__(self, settings: Settings) -> None:
@@ -50,6 +49,7 @@ class Service:
         self._plans = lane("plans", niceness=15, grace=1, behind=self._tables)
         # A stored result keeps its plots, whatever the limits have become.
         self._extras = lane("extras", limits=CEILING, niceness=10, grace=3, behind=self._tables)
+        self.health = Health(self.store.database, self._probes)
 
     async def start(self) -> None:
         await self._backend.start()
@@ -65,23 +65,6 @@ class Service:
         await self._backend.close()
         self.store.database.close()
 
-    async def check_health(self) -> None:
-        """A write and a job, at most once a second however often it is asked."""
-
-        async def check() -> None:
-            silence = "The database does not answer."
-            try:
-                async with asyncio.timeout(_HEALTH_SECONDS):
-                    await asyncio.to_thread(self.store.database.check)
-                    silence = "The workers do not answer."
-                    await self._probes.run(int)
-            except (TimeoutError, InputError):
-                raise UnavailableError(silence) from None
-            except AppError as error:
-                raise UnavailableError(str(error)) from error
-
-        await self.memory.get(("health", int(time.monotonic())), check)
-
     async def _on_table(
         self,
         lane: pool.Lane,
@@ -91,16 +74,16 @@ class Service:
         **more: P.kwargs,
     ) -> T:
         with suppress(jobs.NotHeldError):
-            return await lane.run(job, jobs.Upload(dataset), *rest, **more)
+            return await lane.run_near(dataset, job, jobs.Upload(dataset), *rest, **more)
         content = await asyncio.to_thread(self.store.content, dataset)
-        return await lane.run(job, jobs.Upload(dataset, content), *rest, **more)
+        return await lane.run_near(dataset, job, jobs.Upload(dataset, content), *rest, **more)
 
     async def upload(self, name: str, content: bytes, owner: str, days: float | None) -> Dataset:
         with self._tables.admitted():
             self.upkeep.take_room(len(content))
             upload = jobs.Upload(new_id(), content)
             try:
-                description = await self._tables.run(jobs.inspect, upload, name, Preparation())
+                description = await self._tables.run_near(upload.dataset, jobs.inspect, upload, name, Preparation())
             except LostWorkerError:  # a damaged file can crash a compiled reader
                 raise InputError(
                     "Reading this file was stopped. It may be damaged or too large. Save it again as CSV."
@@ -208,13 +191,16 @@ class Service:
             raise NotFoundError("This result has no such plot.")
         return await self.memory.get((kind, look, catalogue.digest(kind, record), rows), draw)
 
-    async def export(self, form: exports.Format, whole: Record, part: int) -> bytes:
-        """A prior check that fails or takes long is left out."""
+    async def export(self, form: exports.Format, whole: Record, part: int, key: str | None = None) -> bytes:
+        """A prior check that fails or takes long is left out. A stored result's file is remembered by its `key`."""
         check = None
         if exports.wants_check(form, record := whole.part(part)):
             with suppress(InputError, TimeoutError):
                 check = await asyncio.wait_for(self.sensitivity(record), self.settings.time_limit / 3)
-        return await self.extra(exports.export, form, whole, part, check)
+        write = partial(exports.export, form, whole, part, check)
+        if key is None:
+            return await self.extra(write)
+        return await self.memory.get((key, form, part, check is None), lambda: self.extra(write))
 
     async def rendering(self, key: str, name: str, make: Callable[[Record], Coroutine[Any, Any, bytes]]) -> bytes:
         """Of a stored result, made once for all processes."""
@@ -222,10 +208,10 @@ class Service:
         async def load() -> bytes:
             if (content := await asyncio.to_thread(self.store.rendering, key, name)) is None:
                 content = await make(await asyncio.to_thread(self.store.record, key))
-                with suppress(AppError):
+                with suppress(AppError):  # there is no room, or another process was first
                     self.upkeep.take_room(len(content))
                     await asyncio.to_thread(self.store.add_rendering, key, name, content)
             return content
 
-        await asyncio.to_thread(self.store.require_analysis, key)
+        await asyncio.to_thread(self.store.has_record, key)
         return await self.memory.get((key, name), load)

@@ -104,7 +104,7 @@ def analysis_response(service: Service, key: str, sender: Caller | None = None) 
 
 @router.get("/healthz", summary="200 while analyses can run and be stored")
 async def health(service: Served) -> JSONResponse:
-    await service.check_health()
+    await service.health.require()
     return JSONResponse({"status": "ok"})
 
 

@@ -2,10 +2,10 @@
 
 import asyncio
 import zlib
-from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi.responses import HTMLResponse
 
 from oddsmith.app import pages
 from oddsmith.app.forms import fields
@@ -15,20 +15,11 @@ from oddsmith.app.reports import exports
 from oddsmith.app.result import Record
 from oddsmith.app.routes import files
 from oddsmith.app.routes.api import analysis_response
-from oddsmith.app.routes.common import (
-    Served,
-    days_kept,
-    while_wanted,
-)
+from oddsmith.app.routes.common import Served, days_kept, while_wanted
 from oddsmith.app.routes.replies import redirect, render
-from oddsmith.app.store.store import Analysis
 from oddsmith.engine.errors import InputError
 
 router = APIRouter(prefix="/r")
-
-
-class _StillRunningError(Exception):
-    pass
 
 
 def _record(key: str, service: Served) -> Record:
@@ -54,32 +45,25 @@ def as_json(key: str, service: Served) -> Response:
 
 
 @router.get("/{key}.{form}")
-async def export(request: Request, key: str, form: exports.Format, service: Served, part: Part = 0) -> Response:
-    making = service.rendering(key, f"{pages.EDITION} {part} {form}", lambda record: service.export(form, record, part))
-    return files.download(await while_wanted(request, making), f"result.{form}")
+async def export(
+    request: Request, key: str, form: exports.Format, service: Served, record: Stored, part: Part = 0
+) -> Response:
+    return files.download(await while_wanted(request, service.export(form, record, part, key)), f"result.{form}")
 
 
 @router.api_route("/{key}", methods=["GET", "HEAD"])
 async def page(request: Request, key: str, service: Served, part: int = 0) -> Response:
-    def show(analysis: Analysis) -> Response:
-        if analysis.error:
+    def html() -> bytes:
+        if (analysis := service.store.analysis(key)).error:
             raise InputError(analysis.error["message"])
         context = {"record": analysis.record, "part": part, "base": f"/r/{key}", "days": days}
-        return render(request, "shared.html", 200, analysis=analysis, **context)
-
-    def finished() -> bytes:
-        if not (analysis := service.store.analysis(key)).record:
-            raise _StillRunningError
-        return bytes(show(analysis).body)
+        return bytes(render(request, "shared.html", 200, analysis=analysis, **context).body)
 
     days = days_kept(request)
-    await asyncio.to_thread(service.store.require_analysis, key)
-    with suppress(_StillRunningError):
-        return _unchanging(
-            request,
-            await service.memory.get((key, part, days, str(request.base_url)), lambda: asyncio.to_thread(finished)),
-        )
-    return await asyncio.to_thread(lambda: show(service.store.analysis(key)))
+    if not await asyncio.to_thread(service.store.has_record, key):
+        return HTMLResponse(await asyncio.to_thread(html))
+    written = service.memory.get((key, part, days, str(request.base_url)), lambda: asyncio.to_thread(html))
+    return _unchanging(request, await written)
 
 
 @router.post("/{key}/try")

@@ -19,11 +19,7 @@ from oddsmith.app.plots import catalogue
 from oddsmith.app.reports import bundle, exports
 from oddsmith.app.result import Record
 from oddsmith.app.routes import files
-from oddsmith.app.routes.common import (
-    Served,
-    sent_form,
-    while_wanted,
-)
+from oddsmith.app.routes.common import Served, sent_form, while_wanted
 from oddsmith.app.routes.errors import DroppedError
 from oddsmith.app.routes.replies import redirect, render
 from oddsmith.app.service import Service
@@ -64,19 +60,14 @@ Draft = Annotated[tuple[Record, str | None], Depends(_draft)]
 
 @router.get(".{form}")
 async def export(
-    request: Request,
-    form: exports.Format,
-    service: Served,
-    draft: Draft,
-    source: Opened,
-    part: int = 0,
-    rows: bool = False,
+    request: Request, form: exports.Format, service: Served, draft: Draft, part: int = 0, rows: bool = False
 ) -> Response:
     """Only here, for the owner, can a zip have the rows."""
-    if rows and form == "zip" and source.upload:
-        upload = source.upload.description.name, await asyncio.to_thread(service.store.content, source.upload.id)
-        return files.download(await service.extra(bundle.pack, draft[0], part, upload), "result-with-data.zip")
-    return files.download(await while_wanted(request, service.export(form, draft[0], part)), f"result.{form}")
+    (record, dataset), store = draft, service.store
+    if rows and form == "zip" and dataset:
+        upload = await asyncio.to_thread(lambda: (store.dataset(dataset).description.name, store.content(dataset)))
+        return files.download(await service.extra(bundle.pack, record, part, upload), "result-with-data.zip")
+    return files.download(await while_wanted(request, service.export(form, record, part)), f"result.{form}")
 
 
 @router.get("")

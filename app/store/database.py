@@ -20,6 +20,11 @@ from oddsmith.engine.errors import InputError
 
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE", "53100")
 _MIGRATION_LOCK = 0x0DD5
+_LARGE = (sa.Text, sa.LargeBinary)
+_PAGES = sa.text(
+    "SELECT (page_count - freelist_count) * page_size AS used, freelist_count * page_size AS freed "
+    "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+)
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
@@ -99,8 +104,7 @@ class Database:
     def used(self) -> int:
         """Bytes, without the room that deleting has freed."""
         if self.is_sqlite:
-            query = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, "
-            return int(self.rows(sa.text(query + "pragma_page_size"))[0][0])
+            return int(self.rows(_PAGES)[0].used)
         large = [each for table in metadata.sorted_tables for each in table.c if type(each.type) in _LARGE]
         sizes = [sa.select(sa.func.sum(sa.func.pg_column_size(each))).scalar_subquery() for each in large]
         return sum(filter(None, self.rows(sa.select(*sizes))[0]))
@@ -109,13 +113,10 @@ class Database:
         """Bytes on SQLite's disk, less what deleting the largest upload would write to the log."""
         if not self.is_sqlite:
             return math.inf
-        [(freed,)] = self.rows(
-            sa.text("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
-        )
         [(largest,)] = self.rows(sa.select(sa.func.max(sa.func.length(files.c.content))))
         log = Path(f"{self.engine.url.database}-wal")  # which has yet to be copied into the database
         pending = log.stat().st_size if log.exists() else 0
-        return float(shutil.disk_usage(log.parent).free + freed - pending - 1.2 * (largest or 0))
+        return float(shutil.disk_usage(log.parent).free + self.rows(_PAGES)[0].freed - pending - 1.2 * (largest or 0))
 
     def scrub(self) -> bool:
         """SQLite overwrites what is deleted, but its log holds the older pages until it is emptied."""
@@ -144,6 +145,3 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
-
-
-_LARGE = (sa.Text, sa.LargeBinary)

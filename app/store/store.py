@@ -4,7 +4,6 @@ import json
 import re
 import secrets
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache, lru_cache
@@ -12,17 +11,19 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from oddsmith.app.errors import AppError, ForbiddenError, NotFoundError
+from oddsmith.app.errors import ForbiddenError, NotFoundError
 from oddsmith.app.result import Record
 from oddsmith.app.store.database import Database
 from oddsmith.app.store.schema import analyses, datasets, files, now, renderings, workspaces
 from oddsmith.app.tables.description import Description
 
 Form = dict[str, list[str]]
+Wanted = str | sa.ColumnElement[bool]  # a column's name, or a condition on the row
 
 SILENCE = timedelta(seconds=10)  # after which a running analysis counts as lost with its server
 STOPPED = {"message": "The server stopped before this analysis was done. Send it again."}
 RUNNING = analyses.c.record.is_(None) & analyses.c.error.is_(None)
+_HAS_RECORD = analyses.c.record.is_not(None)
 _EDIT = workspaces.update().where(workspaces.c.id == sa.bindparam("key"))  # built once, as each keystroke needs it
 _EDIT_UNCHANGED = _EDIT.where(workspaces.c.form == sa.bindparam("seen"))
 _KEY = re.compile(r"[\w-]{22}", re.ASCII)
@@ -72,8 +73,9 @@ def missing(table: sa.Table) -> NotFoundError:
 
 
 @cache
-def _by_id(table: sa.Table, names: tuple[str, ...]) -> sa.Executable:
-    return sa.select(*(table.c[name] for name in names)).where(table.c.id == sa.bindparam("key"))
+def _by_id(table: sa.Table, wanted: tuple[Wanted, ...]) -> sa.Executable:
+    columns = (table.c[each] if isinstance(each, str) else each for each in wanted)
+    return sa.select(*columns).where(table.c.id == sa.bindparam("key"))
 
 
 _recent = lru_cache(32)(Record.from_json)  # a result's plots are asked for together
@@ -87,8 +89,8 @@ class Store:
     def __init__(self, database: Database) -> None:
         self.database, self._write = database, database.write
 
-    def read(self, table: sa.Table, key: str, *names: str) -> Any:
-        if not _KEY.fullmatch(key) or not (rows := self.database.rows(_by_id(table, names), key=key)):
+    def read(self, table: sa.Table, key: str, *wanted: Wanted) -> Any:
+        if not _KEY.fullmatch(key) or not (rows := self.database.rows(_by_id(table, wanted), key=key)):
             raise missing(table)
         return rows[0]
 
@@ -147,8 +149,9 @@ class Store:
             error = STOPPED
         return Analysis(key, row.created, row.owner, record, error, row.progress or 0)
 
-    def require_analysis(self, key: str) -> None:
-        self.read(analyses, key, "id")
+    def has_record(self, key: str) -> bool:
+        """Quick, as the record is not read. Raises where there is no such analysis."""
+        return bool(self.read(analyses, key, _HAS_RECORD)[0])
 
     def record(self, key: str) -> Record:
         if (record := self.analysis(key).record) is None:
@@ -160,8 +163,7 @@ class Store:
         return next((bytes(row.content) for row in self.database.rows(query)), None)
 
     def add_rendering(self, analysis: str, name: str, content: bytes) -> None:
-        with suppress(AppError):  # another process was first, or there is no room: it can be drawn again
-            self._write(renderings.insert().values(analysis=analysis, name=name, content=content))
+        self._write(renderings.insert().values(analysis=analysis, name=name, content=content))
 
     def add_workspace(
         self, owner: str | None, kind: str, form: Form, dataset: str | None = None, based_on: str | None = None

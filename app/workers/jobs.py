@@ -54,14 +54,19 @@ def _keep_forgetting() -> None:
     threading.Thread(target=forget, daemon=True).start()
 
 
+def _make_room() -> None:
+    cells = 0
+    for count, (key, held) in enumerate(reversed(_held.copy().items()), 1):
+        cells += held.table.rows * len(held.table.columns)
+        if count >= _MOST_TABLES or cells > _MOST_CELLS:
+            _held.pop(key, None)
+
+
 def _read(upload: Upload, reading: Reading) -> _Held:
     if not (held := _held.pop(key := (upload.dataset, reading), None)):
         if upload.content is None:
             raise NotHeldError
-        for old in list(_held):
-            tables = [each.table for each in list(_held.values())]
-            if len(tables) >= _MOST_TABLES or sum(each.rows * len(each.columns) for each in tables) > _MOST_CELLS:
-                _held.pop(old, None)
+        _make_room()
         held = _Held(read_table(upload.content, reading))
         _keep_forgetting()
     _held[key] = held

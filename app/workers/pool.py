@@ -66,7 +66,10 @@ class Lane:
 
     async def run(self, job: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
         """Cancelling this drops the job from the queue, or kills it."""
-        near = getattr(arguments[0], "dataset", None) if arguments else None
+        return await self.run_near(None, job, *arguments, **keywords)
+
+    async def run_near(self, near: str | None, job: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
+        """If it can, on a worker that last had this upload."""
         async with self._turn:
             patient_until = time.monotonic() + _PATIENCE
             while self._is_full() or (self.behind and self.behind._is_crowded and time.monotonic() < patient_until):

@@ -14,7 +14,7 @@ from alembic.migration import MigrationContext
 from calls import PLANTS
 from helpers import example, linear, record
 
-from oddsmith.app.errors import ForbiddenError, NotFoundError
+from oddsmith.app.errors import AppError, ForbiddenError, NotFoundError
 from oddsmith.app.store import admin, holdings
 from oddsmith.app.store.database import Database, sqlite_url
 from oddsmith.app.store.schema import analyses, metadata, now
@@ -90,7 +90,8 @@ def test_deleting_a_result_takes_what_holds_parts_of_it(store):
         store.add_workspace("me", "linear", {}, upload, key),
     )
     store.add_rendering(key, "plot", b"first")
-    store.add_rendering(key, "plot", b"second")
+    with pytest.raises(AppError):
+        store.add_rendering(key, "plot", b"second")
     assert store.rendering(key, "plot") == b"first"
     holdings.delete(store, "analyses", key)
     assert store.rendering(key, "plot") is None and store.workspace(registered, "me").based_on is None
