@@ -13,7 +13,7 @@ import numpy as np
 from oddsmith.engine.arrays import Array, log_sum
 from oddsmith.engine.probability import points
 from oddsmith.engine.probability.hierarchy import NEGLIGIBLE, Hierarchy
-from oddsmith.engine.probability.masses import Mass, settle
+from oddsmith.engine.probability.masses import Mass, least_error, settle
 from oddsmith.engine.probability.points import REPLICATES
 
 _FEWEST_NODES, _MOST_NODES = 48, 1536
@@ -110,6 +110,7 @@ class _Reweighting:
     def __init__(self, model: Hierarchy, factored: _Factored, seed: int, first: int) -> None:
         self._model, self._factored, self._seed, self._first = model, factored, seed, first
         self._sums, self._count = np.full(REPLICATES, -np.inf), 0
+        self._own = Mass(0.0)
         self.refine()
 
     @property
@@ -118,9 +119,7 @@ class _Reweighting:
 
     @property
     def mass(self) -> Mass:
-        log = log_sum(self._sums) - math.log(REPLICATES)
-        error = float(np.exp(self._sums - log).std(ddof=1)) / math.sqrt(REPLICATES)
-        return self._factored.total * Mass(log - math.log(self._count), error)
+        return self._factored.total * self._own
 
     @property
     def is_exact(self) -> bool:
@@ -139,4 +138,7 @@ class _Reweighting:
             weights = (logs - self._model.df / 2 * np.log(squares) - proposed).reshape(REPLICATES, step)
             self._sums = np.logaddexp(self._sums, np.logaddexp.reduce(weights, axis=1))
             self._count += step
+        log = log_sum(self._sums) - math.log(REPLICATES)
+        error = float(np.exp(self._sums - log).std(ddof=1)) / math.sqrt(REPLICATES)
+        self._own = Mass(log - math.log(self._count), max(error, least_error(self._own.error, 2)))
         return True

@@ -118,6 +118,11 @@ class Total:
         return self.parts[int(np.argmax(self._shares()[1]))].refine()
 
 
+def least_error(earlier: float, growth: float) -> float:
+    """An error hardly falls faster than the points grow: a steeper fall is luck, and must not stop the run."""
+    return float(earlier * growth**-1.3)
+
+
 def settle(estimator: Estimator, target: float) -> Mass:
     """Refine until the error meets the target or the budget ends. The error tells which it was."""
     while estimator.mass.error > target and estimator.work < BUDGET and estimator.refine():

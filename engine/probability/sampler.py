@@ -8,7 +8,7 @@ import numpy as np
 
 from oddsmith.engine.arrays import Array
 from oddsmith.engine.probability import proposals
-from oddsmith.engine.probability.masses import TARGET, Mass
+from oddsmith.engine.probability.masses import TARGET, Mass, least_error
 from oddsmith.engine.probability.points import REPLICATES, TABLE
 from oddsmith.engine.probability.region import Region
 
@@ -69,8 +69,7 @@ class Sampler:
         for weights, values in self._proposal.batches(self._count, end, self._seed):
             self._add(weights, values)
         self.work += (end - self._count) * REPLICATES * self._proposal.cost
-        # An error hardly falls faster than the points grow: a steeper fall is luck, and must not stop the run.
-        floor, self._count = self._own.error * (self._count / end) ** 1.3, end
+        floor, self._count = least_error(self._own.error, end / self._count) if self._count else 0.0, end
         # What no point has hit may still hold about one point's worth.
         unseen = self._totals[0] / (end * REPLICATES) if len(self._limits) else 0.0
         sums = self._sums.tolist()
