@@ -28,6 +28,14 @@ def kronecker(parts: Iterable[Array]) -> Array:
     return product
 
 
+def connected(adjacent: Array) -> Array:
+    """For each pair of nodes, whether any path joins them."""
+    reach = adjacent | np.eye(len(adjacent), dtype=bool)
+    for _ in range(len(reach).bit_length()):
+        reach = (steps := reach.astype(float)) @ steps > 0
+    return reach
+
+
 def cholesky(covariance: Array) -> Array:
     """Lower factors of one or many covariance matrices that rounding may have left just short of definite."""
     return np.linalg.cholesky(covariance * (1 + 1e-12 * np.eye(covariance.shape[-1])))

@@ -8,6 +8,7 @@ from oddsmith.engine.evidence.curves import Curve
 from oddsmith.engine.evidence.findings import Options, compare
 from oddsmith.engine.hypotheses.reading import Reading
 from oddsmith.engine.models.model import Model
+from oddsmith.engine.probability import cones
 
 WIDTHS = (1 / 4, 1 / 8**0.5, 1 / 2, 1 / 2**0.5, 1.0, 2**0.5, 2.0, 8**0.5, 4.0)
 _TIE = 0.005  # probabilities within this share of each other have no order worth reporting
@@ -39,6 +40,7 @@ class Sensitivity:
     by_location_and_scale: Curve | None = None
 
 
+@cones.shared()
 def sensitivity(
     models: Mapping[str, Model], method: str, reading: Reading, options: Options, noun: str = "method"
 ) -> Sensitivity:

@@ -14,6 +14,7 @@ from oddsmith.engine.models import reshaping, samples
 from oddsmith.engine.models.linear import LinearModel
 from oddsmith.engine.models.samples import Sample
 from oddsmith.engine.models.single import SingleModel
+from oddsmith.engine.probability import cones
 
 Vary = Literal["n", "differences", "variance"]
 
@@ -38,6 +39,7 @@ class WhatIf:
     log_bf_error: float
 
 
+@cones.shared()
 def what_if(
     model: LinearModel | SingleModel, sample: Sample | None, reading: Reading, options: Options, vary: Vary
 ) -> WhatIf:

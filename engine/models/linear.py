@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy.linalg import block_diag
 
-from oddsmith.engine.arrays import Array
+from oddsmith.engine.arrays import Array, connected
 from oddsmith.engine.errors import InputError
 from oddsmith.engine.hypotheses.centre import Centre
 from oddsmith.engine.hypotheses.names import Vocabulary
@@ -20,6 +20,7 @@ from oddsmith.engine.probability.region import Region
 from oddsmith.engine.probability.routes import LinearDistribution
 
 Method = Literal["fractional", "approximate", "encompassing"]
+CELL_SHARE = 1 / 4  # of the outcome's variance, that the encompassing prior gives a cell's mean
 
 
 @dataclass(frozen=True)
@@ -150,16 +151,8 @@ class LinearModel:
         residual = (fit.scatter + gap.T @ np.linalg.solve(fit.inverse, gap)).diagonal() / (self.n - 1)
         rows_behind = counts - 1 if self.separate_slopes else [self.n - len(counts)]
         slopes = np.repeat(rows_behind, len(self.summary.covariates)) * fit.inverse.diagonal()[len(counts) :] / 2
-        variance = np.outer(np.concatenate([np.full(len(counts), 1 / 4), slopes]), residual).ravel()
+        variance = np.outer(np.concatenate([np.full(len(counts), CELL_SHARE), slopes]), residual).ravel()
         units = 1.0 if self.mapping is None else self.mapping.diagonal() ** 2
-        linked = _linked(np.concatenate([region.rows for region in centre.regions]))
+        used = np.concatenate([region.rows for region in centre.regions]) != 0
+        linked = connected(used.T @ used)
         return (fit.coefficients + gap).ravel(), linked @ (variance * units) / linked.sum(axis=1) / units
-
-
-def _linked(rows: Array) -> Array:
-    """1 for each pair of parameters that shared constraints connect."""
-    used = (rows != 0).astype(float)
-    linked: Array = np.minimum(used.T @ used + np.eye(rows.shape[1]), 1)
-    for _ in range(len(linked).bit_length()):
-        linked = np.minimum(linked @ linked, 1)
-    return linked

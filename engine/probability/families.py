@@ -91,6 +91,11 @@ class MatrixT:
         scale: Array = self.shape * self.typical[0, 0]
         return scale
 
+    @property
+    def deviations(self) -> Array:
+        """Of θ, given the typical Σ."""
+        return np.asarray(np.sqrt(np.outer(self.shape.diagonal(), self.typical.diagonal()).ravel()))
+
     def given(self, sigma: Array) -> Normals:
         """θ given each of a batch of Σ."""
         if self.columns == 1:

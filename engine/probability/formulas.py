@@ -48,7 +48,7 @@ def log_interval(normals: Normals, region: Region, df: float) -> Array:
 def is_centred(family: MatrixT, region: Region) -> bool:
     """Whether every bound passes through the mean. The probability then depends on neither df nor overall scale."""
     mean, sizes = family.mean.ravel(), np.abs(region.rows)
-    noise = sizes @ (1e-14 * np.abs(mean) + 1e-10 * np.sqrt(family.scale.diagonal()))
+    noise = sizes @ (1e-14 * np.abs(mean) + 1e-10 * family.deviations)
     return bool((np.abs(region.values - region.rows @ mean) <= noise).all())
 
 

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from oddsmith.engine.arrays import Array
-from oddsmith.engine.probability import formulas, grid, marginals, proposals, unions
+from oddsmith.engine.probability import cones, formulas, grid, marginals, proposals, unions
 from oddsmith.engine.probability.blocks import split_block
 from oddsmith.engine.probability.distribution import Marginals
 from oddsmith.engine.probability.families import MatrixT, Normals, Shrunk, student
@@ -36,13 +36,21 @@ class LinearDistribution:
         return rows if self._mapping is None else rows @ self._mapping
 
     def mass(self, region: Region, target: float = TARGET) -> Mass:
-        return settle(self._routes.estimator(region.on(self._mapped(region.rows))), target)
+        region = region.on(self._mapped(region.rows))
+        unit = Mass(region.equalities * math.log(self._family.deviations[0]))  # a density shrinks as the scale grows
+        return (
+            cones.once(
+                self._family, [region], ("mass", target), lambda: settle(self._routes.estimator(region), target) * unit
+            )
+            / unit
+        )
 
     def partition(self, regions: Sequence[Region], target: float = TARGET) -> Partition:
         distinct = {region.key: region.on(self._mapped(region.rows)) for region in regions}
-        key = tuple(distinct)
+        key, mapped = tuple(distinct), list(distinct.values())
         if key not in self._partitions:
-            self._partitions[key] = self._routes.partition(list(distinct.values()), target)
+            compute = partial(self._routes.partition, mapped, target)
+            self._partitions[key] = cones.once(self._family, mapped, ("partition", target), compute)
         return self._partitions[key]
 
     def log_densities(self, rows: Array, values: Array) -> Array:
@@ -89,7 +97,12 @@ class _Routes:
     def estimator(self, region: Region, seed: int = 0) -> Estimator:
         if region.key not in self._estimators:
             family, [there] = _reduced(self._family, [region])
-            found = _student(family, there, self.seed + seed) if family.is_student else self._mixed(family, there, seed)
+            if family.is_student:
+                found = _student(family, there, self.seed + seed)
+            elif parts := cones.split(self._family, region):
+                found = Scaled(self.estimator(parts[1], seed), settle(self.estimator(parts[0], seed), TARGET / 3))
+            else:
+                found = self._mixed(family, there, seed)
             self._estimators[region.key] = found
         return self._estimators[region.key]
 

@@ -1,12 +1,13 @@
 """Each route against closed forms, and against the others."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import integrate, special, stats
 
-from oddsmith.engine.probability import formulas, grid, masses, univariate
+from oddsmith.engine.probability import cones, formulas, grid, masses, univariate
 from oddsmith.engine.probability.blocks import split_block
 from oddsmith.engine.probability.conditional import ConditionalDraws
 from oddsmith.engine.probability.families import MatrixT, Shrunk, student
@@ -155,6 +156,42 @@ def test_masses_agree_with_plain_simulation(shape):
             assert math.exp(distribution.partition(regions[:chosen], 2e-3).outside.log) == pytest.approx(
                 expected, abs=0.008
             )
+
+
+def main_effects(equalities):
+    """The columns' means rise, the first step perhaps being flat, and so do the rows' means."""
+    steps = np.diff(np.eye(3), axis=0)
+    return Region(np.vstack([np.kron(np.ones(3), steps), np.kron(steps, np.ones(3))]), np.zeros(4), equalities)
+
+
+@pytest.mark.parametrize("equalities", [0, 1])
+def test_a_cone_that_does_not_depend_on_sigma_factors_out(equalities):
+    rng, region = np.random.default_rng(1), main_effects(equalities)
+    family = MatrixT(np.tile([0, 0.3, -0.2], (3, 1)), np.eye(3), covariance(rng, 3), 5)
+    found = LinearDistribution(family, 0).mass(region)
+    assert found.error < 1e-5
+    assert_agree(found, masses.settle(Sampler(family, region, 0), 2e-3))
+    assert cones.split(replace(family, shape=np.diag([1, 2, 3])), region) is None
+    assert cones.split(replace(family, mean=family.mean + np.diag([0, 0, 1])), region) is None
+
+
+@pytest.mark.parametrize("equalities", [0, 2])
+def test_cones_are_shared_between_scales_and_nothing_else_is(equalities):
+    rng, region = np.random.default_rng(2), Region(chain(6, [0, 2, 3, 5]).rows, np.zeros(3), equalities)
+    first = MatrixT(np.zeros((3, 2)), covariance(rng, 3), covariance(rng, 2), 2)
+    changes = [
+        {},
+        {"shape": 9 * first.shape, "scatter": first.scatter / 2, "mean": first.mean + 7},
+        {"scatter": first.scatter * np.outer([1, 3], [1, 3])},
+        {"mean": np.eye(3, 2)},
+        {"df": 9},
+    ]
+    families = [replace(first, **change) for change in changes]
+    with cones.shared():
+        found = [LinearDistribution(family, stream).mass(region, 3e-3) for stream, family in enumerate(families)]
+    assert [each.error == found[0].error for each in found] == [True, True, False, False, False]
+    for family, mass in zip(families, found, strict=True):
+        assert_agree(mass, LinearDistribution(family, 9).mass(region, 3e-3))
 
 
 @pytest.mark.parametrize("spread", [0.3, 2.5, 8])
