@@ -9,6 +9,7 @@ from interfaces import clock
 from problems import examples
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from calls import simulation
 from servers import Server
 
 
@@ -67,12 +68,12 @@ def main() -> None:
         plans("t test", {"kind": "effect", "delta": 0.4}, "delta = 0")
         plans("3 ordered groups against their null", groups(rng, 3), "a < b < c; a = b = c")
         plans("6 ordered groups against the complement", groups(rng, 6), "a < b < c < d < e < f")
+        plans("3 groups, encompassing", groups(rng, 3), "a < b < c; a = b = c", method="encompassing")
         plans(
-            "3 groups, encompassing, only 200 studies",
-            groups(rng, 3),
-            "a < b < c; a = b = c",
+            "main effects of a mixed design, only 200 studies",
+            simulation(0)["model"]["assumed"],
+            "a < b & pre < post",
             200,
-            method="encompassing",
         )
 
 

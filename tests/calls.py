@@ -23,8 +23,12 @@ SLOW = {  # one job of many seconds
 
 def simulation(count):
     """A plan of one job for every 25 studies."""
-    model = {"kind": "plan", "assumed": groups([0, 0.3, 0.6]), "sizes": [20, 40], "simulations": count}
-    return {"model": model, "hypotheses": "a < b < c", "method": "encompassing"}
+    cells = [
+        {"name": name, "mean": [0, rise], "sd": [1, 1], "correlations": 0.5} for name, rise in [("a", 0), ("b", 0.6)]
+    ]
+    assumed = {"kind": "summary", "outcomes": ["pre", "post"], "groups": cells}
+    model = {"kind": "plan", "assumed": assumed, "sizes": [20, 40], "simulations": count}
+    return {"model": model, "hypotheses": "a < b & pre < post"}
 
 
 def bearer(reply):

@@ -12,12 +12,11 @@ from oddsmith.engine.evidence.comparison import weigh
 from oddsmith.engine.evidence.curves import Rivals
 from oddsmith.engine.evidence.findings import prior_centre
 from oddsmith.engine.hypotheses.reading import Hypothesis, Reading
-from oddsmith.engine.models import reshaping, samples
+from oddsmith.engine.models import batched, reshaping, samples
 from oddsmith.engine.models.linear import LinearModel
 from oddsmith.engine.models.priors import Prior
 from oddsmith.engine.models.single import SingleModel
-from oddsmith.engine.probability.batch import Students
-from oddsmith.engine.probability.families import MatrixT, kroneckers
+from oddsmith.engine.probability.batch import log_outside
 
 _ROUGH = 0.02  # the numerical error that one simulated Bayes factor may have
 _KNOTS = 24
@@ -89,7 +88,7 @@ class LinearStudies:
     @property
     def chunk(self) -> int:
         """Studies that take at most about a second together."""
-        if not self._are_students:
+        if not self._are_batched:
             return 25
         return min(2500, max(25, 100_000 // len(self.truth) ** 2))
 
@@ -100,20 +99,13 @@ class LinearStudies:
         return replace(self.assumed, summary=reshaping.resized(summary, np.full(len(summary.counts), size)))
 
     @cached_property
-    def _are_students(self) -> bool:
-        """Whether both hypotheses' contrasts are Student or normal under the prior and the posterior."""
-        model = self.assumed
-        if model.method == "encompassing" or model.unequal_variances or model.summary.covariates:
-            return False
-        family = MatrixT(model.fit.coefficients, model.fit.inverse, model.fit.scatter, model.df)
-        return model.method == "approximate" or all(
-            family.reduced(each.region.rows)[0].is_student for each in self.contest.both
-        )
+    def _are_batched(self) -> bool:
+        return batched.can_weigh(self.assumed, [each.region for each in self.contest.both])
 
     def log_bfs(self, size: int, count: int, rng: np.random.Generator) -> Array:
         model = self.model(size)
         means, scatters = reshaping.simulated(self.assumed.summary, size, count, rng)
-        if self._are_students:
+        if self._are_batched:
             return self.together(model, means, scatters, rng)
         return np.array([self.alone(model, *each) for each in zip(means, scatters, strict=True)])
 
@@ -126,16 +118,9 @@ class LinearStudies:
         return odds.log
 
     def together(self, model: LinearModel, means: Array, scatters: Array, rng: np.random.Generator) -> Array:
-        centre, inverse = prior_centre(model, self.contest.reading), model.fit.inverse
-        share, scale = float(model.fractions(centre)[0]), kroneckers(inverse, scatters.sum(axis=1))
-        points, means = np.tile(centre.point, (len(means), 1)), means.reshape(len(means), -1)
-        if model.method == "approximate":
-            prior = Students(points, scale * (self.width**2 / model.df / share), math.inf)
-            posterior = Students(means, scale / model.df, math.inf)
-        else:  # with cells of one size, the training sample's share drops out of the prior
-            df = model.df - len(model.summary.outcomes) + 1
-            prior, posterior = Students(points, scale * self.width**2, 1), Students(means, scale / df, df)
+        centre = prior_centre(model, self.contest.reading)
+        prior, posterior = batched.distributions(model, centre, self.width, means, scatters)
         logs = [posterior.log_mass(each.region, rng) - prior.log_mass(each.region, rng) for each in self.contest.both]
         if not self.contest.second and not (region := self.contest.first.region).equalities:
-            logs.append(posterior.log_outside(region, rng) - prior.log_outside(region, rng))
+            logs.append(log_outside(posterior, region, rng) - log_outside(prior, region, rng))
         return np.asarray(logs[0] - sum(logs[1:]))

@@ -46,9 +46,21 @@ class Students:
         parts = [slice(start, start + _CACHED // count) for start in range(0, len(bounds), _CACHED // count)]
         return np.concatenate([_separated(rows, factors[own], bounds[own], self.df, count, rng) for own in parts])
 
-    def log_outside(self, region: Region, rng: np.random.Generator) -> Array:
-        """Of a region without equalities."""
-        return np.asarray(np.logaddexp.reduce([self.log_mass(part, rng) for part in region.first_failures()]))
+
+@dataclass(frozen=True)
+class Mixtures:
+    """Each study has a member in each of the `parts`. The `log_weights` are (parts, studies), and add up to 1."""
+
+    parts: list[Students]
+    log_weights: Array
+
+    def log_mass(self, region: Region, rng: np.random.Generator) -> Array:
+        return np.asarray(np.logaddexp.reduce(self.log_weights + [part.log_mass(region, rng) for part in self.parts]))
+
+
+def log_outside(batch: Students | Mixtures, region: Region, rng: np.random.Generator) -> Array:
+    """Of a region without equalities."""
+    return np.asarray(np.logaddexp.reduce([batch.log_mass(part, rng) for part in region.first_failures()]))
 
 
 def _separated(rows: Array, factors: Array, bounds: Array, df: float, count: int, rng: np.random.Generator) -> Array:

@@ -4,7 +4,8 @@ import time
 
 import numpy as np
 import pytest
-from helpers import groups, run, t_test
+from calls import begin, simulation
+from helpers import METHODS, groups, run, t_test
 from pydantic_core import to_jsonable_python
 
 from oddsmith.app import analysis
@@ -50,8 +51,9 @@ def assert_agrees(outlook, logs, simulations):
     [
         (THREE, "a < b < c; a = b = c", "fractional", 4000),
         (THREE, "a < b < c", "approximate", 4000),
-        (THREE, "a < b; a = b", "encompassing", 400),
+        (THREE, "a < b; a = b", "encompassing", 4000),
         (MIXED, "b:post - b:pre > a:post - a:pre; b:post - b:pre = a:post - a:pre", "fractional", 4000),
+        (MIXED, "b:post > (a:post, b:pre); a:post = b:post", "fractional", 400),
     ],
 )
 def test_a_plan_agrees_with_analysing_simulated_rows(assumed, text, method, simulations):
@@ -85,20 +87,30 @@ def test_a_planned_t_test_agrees_with_simulated_rows(delta, first):
     assert_agrees(found.outlooks[0], logs if delta else -logs, 10_000)
 
 
-@pytest.mark.parametrize("method", ["fractional", "approximate"])
+ONE_OUTCOME = [
+    (groups([0, 0.2, 0.4, 0.5]), "a < b < c < d"),
+    (groups([0, 0.2, 0.4, 0.5]), "(a, b) < (c, d); a = b < c + 0.1"),
+    (groups([0, 0.1]), "|a - b| < 0.3"),
+    (groups([100, 102, 104], sd=[1, 1, 2]), "a < b < c; a = b = c"),
+]
+CHANGES = "0 < a:post - a:pre < b:post - b:pre; a:post = a:pre"
+
+
+@pytest.mark.parametrize("size", [3, 15])
 @pytest.mark.parametrize(
-    ("assumed", "text"),
+    ("assumed", "text", "method"),
     [
-        (groups([0, 0.2, 0.4, 0.5]), "a < b < c < d"),
-        (groups([0, 0.2, 0.4, 0.5]), "(a, b) < (c, d); a = b < c + 0.1"),
-        (groups([0, 0.1]), "|a - b| < 0.3"),
-        (MIXED, "0 < a:post - a:pre < b:post - b:pre; a:post = a:pre"),
+        *((*each, method) for each in ONE_OUTCOME for method in METHODS),
+        (MIXED, CHANGES, "fractional"),
+        (MIXED, CHANGES, "approximate"),
+        ({**MIXED, "unequal_variances": True}, CHANGES, "approximate"),
+        ({**THREE, "unequal_variances": True}, "a < b < c; a = b = c", "approximate"),
     ],
 )
-def test_bayes_factors_in_batches_match_those_of_the_engine(assumed, text, method):
+def test_bayes_factors_in_batches_match_those_of_the_engine(assumed, text, method, size):
     spec = parse_spec({"model": plan(assumed), "hypotheses": text, "method": method, "prior_width": 1.5})
     studies, rng = planning._studies(spec, Prepared()), np.random.default_rng(1)
-    model, (means, scatters) = studies.model(15), reshaping.simulated(studies.assumed.summary, 15, 60, rng)
+    model, (means, scatters) = studies.model(size), reshaping.simulated(studies.assumed.summary, size, 60, rng)
     gaps = studies.together(model, means, scatters, rng) - [
         studies.alone(model, *each) for each in zip(means, scatters, strict=True)
     ]
@@ -159,8 +171,7 @@ def test_two_workers_give_the_digits_of_one_process_also_from_a_link(client):
 
 
 def test_a_long_plan_shows_progress_and_only_its_sender_can_cancel_it(client):
-    spec = {"model": plan(THREE, simulations=100_000), "hypotheses": "a < b < c", "method": "encompassing"}
-    made = client.post("/api/analyses?wait=0", json=spec).json()
+    made = begin(client, simulation(100_000))
     address = f"/api/analyses/{made['id']}"
     for _ in range(600):
         if (state := client.get(address).json())["progress"]:
