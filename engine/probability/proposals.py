@@ -13,11 +13,12 @@ from oddsmith.engine.probability.draws import Draws, Warp
 from oddsmith.engine.probability.families import MatrixT, Shrunk
 from oddsmith.engine.probability.fitted import FittedDraws
 from oddsmith.engine.probability.points import REPLICATES, TABLE, uniforms
-from oddsmith.engine.probability.products import Product
+from oddsmith.engine.probability.products import LogGammas, Product
 from oddsmith.engine.probability.region import Region
 from oddsmith.engine.probability.reweighted import ReweightedDraws
 from oddsmith.engine.probability.rowwise import RowwiseDraws
 from oddsmith.engine.probability.sequential import SequentialDraws
+from oddsmith.engine.probability.truncated import TruncatedDraws
 
 Family = MatrixT | Product
 
@@ -72,6 +73,8 @@ def _candidates(family: Family, region: Region, watched: Array) -> Iterator[Draw
     """The usual one first."""
     if not isinstance(family, MatrixT):
         yield FittedDraws(family, region, watched)
+        if isinstance(family, LogGammas) and not region.equalities:
+            yield TruncatedDraws(family, region, watched)
         return
     long = _LONG <= len(region) <= family.mean.size
     if family.is_student:

@@ -73,6 +73,7 @@ def test_a_plan_outlives_its_tab_and_can_be_cancelled(visit, server):
     page.locator("#hypotheses").fill("a < b < c\na = b = c")
     page.get_by_text("Prior and options").click()
     page.get_by_role("radio", name="Encompassing").check()
+    page.get_by_label("Simulated studies").fill("300000")
     page.get_by_role("button", name="Run the simulation").click()
     expect(page.locator("progress")).to_be_visible()
     address, cookies = page.url, page.context.storage_state()

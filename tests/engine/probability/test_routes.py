@@ -11,13 +11,16 @@ from oddsmith.engine.probability import cones, formulas, grid, masses, univariat
 from oddsmith.engine.probability.blocks import split_block
 from oddsmith.engine.probability.conditional import ConditionalDraws
 from oddsmith.engine.probability.families import MatrixT, Shrunk, student
+from oddsmith.engine.probability.fitted import FittedDraws
 from oddsmith.engine.probability.points import TABLE, uniforms
-from oddsmith.engine.probability.proposals import Proposal
+from oddsmith.engine.probability.products import LogGammas
+from oddsmith.engine.probability.proposals import Proposal, best
 from oddsmith.engine.probability.region import Region, cover_everything
 from oddsmith.engine.probability.reweighted import ReweightedDraws
 from oddsmith.engine.probability.routes import LinearDistribution
 from oddsmith.engine.probability.rowwise import RowwiseDraws
 from oddsmith.engine.probability.sampler import Sampler
+from oddsmith.engine.probability.truncated import TruncatedDraws
 
 
 def order(size, edges):
@@ -136,6 +139,28 @@ def test_the_ways_of_drawing_a_matrix_t_agree(df, equalities):
     assert max(error for _, error in pilots) < 0.02
     for pilot in pilots[1:]:
         assert_agree(masses.Mass(*pilots[0]), masses.Mass(*pilot))
+
+
+@pytest.mark.parametrize(("shapes", "bound"), [([1] * 5, 0), ([1, 2, 7, 3, 30], 0.4)])
+def test_the_ways_of_drawing_log_gammas_agree(shapes, bound):
+    family = LogGammas(np.array(shapes, float), np.arange(1.0, 6))
+    region = Region(np.array([[1.0, -2, 1, 0, 0], [0, 1, 0, -1, 0], [-1, 0, 0, 1, 0.5]]), np.array([bound, 0, -1]))
+    draws = [kind(family, region, region.rows) for kind in (FittedDraws, TruncatedDraws)]
+    first, second = (masses.Mass(*Proposal(each).warped().pilot()) for each in draws)
+    assert max(first.error, second.error) < 0.05
+    assert_agree(first, second)
+    logs, values = draws[1].draw(uniforms(5, 0, 64, 0))
+    assert (region.values - 1e-6 < values[:, np.isfinite(logs)].T).all()
+
+
+def test_truncated_draws_keep_their_digits_far_in_the_upper_tail():
+    draws = TruncatedDraws(LogGammas(np.ones(1), np.ones(1)), Region(np.eye(1), np.log([200])), np.eye(1))
+    assert draws.draw(uniforms(1, 0, 8, 0))[0] == pytest.approx(-200)
+
+
+def test_a_far_region_of_log_gammas_keeps_the_fitted_draws():
+    region = Region(np.array([[1.0, -2, 1, 0], [0, 1, 0, -1]]), np.array([20, 0]))
+    assert isinstance(best(LogGammas(np.ones(4), np.ones(4)), region, region.rows).draws, FittedDraws)
 
 
 @pytest.mark.parametrize("shape", [(3, 2), (2, 4), (1, 3), (4, 1)])
