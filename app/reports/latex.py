@@ -15,13 +15,16 @@ _NAMED = {
     "`": "textasciigrave",
     '"': "textquotedbl",
 }
-_MATH = {"≤": r"\le", "≥": r"\ge", "−": "-", "×": r"\times", "±": r"\pm", "▼": r"\blacktriangledown"}
-_GREEK = "αβγδεζηθικμνξπρστυφχψω"
+_MATH = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "−": "-", "×": r"\times", "±": r"\pm", "▼": r"\blacktriangledown"}
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+}
 _ESCAPES = str.maketrans(
     {letter: "\\" + letter for letter in "{}$&#_%"}
     | {letter: rf"\{name}{{}}" for letter, name in _NAMED.items()}
     | {letter: f"${math}$" for letter, math in _MATH.items()}
-    | {letter: f"$\\{unicodedata.name(letter).split()[-1].lower()}$" for letter in _GREEK}
+    | {letter: f"$\\{name.lower() if letter.islower() else name.title()}$" for letter, name in _GREEK.items()}
     | {"[": "{[}", "*": "{*}", "\n": r"\leavevmode\newline{}"}
 )
 _RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
@@ -52,7 +55,7 @@ LETTERS\else
 
 
 def escaped(text: str) -> str:
-    text = re.sub(r"([-,'])(?=\1)", r"\1{}", text.translate(_ESCAPES))  # two alike would make one sign
+    text = re.sub(r"([-,'])(?=\1)", r"\1\\mbox{}", text.translate(_ESCAPES))  # two alike would make one sign
     return re.sub("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda match: f"$^{{{match[0].translate(_RAISED)}}}$", text)
 
 

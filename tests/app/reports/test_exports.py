@@ -22,7 +22,7 @@ from oddsmith.app.formatting import from_log, probability
 from oddsmith.app.reports import document, latex
 from oddsmith.app.reports.references import Citations
 
-NAMES = ["=2+3", "50%_a", "<b>", r"\input{x}&#$^~", "[-- +é"]
+NAMES = ["=2+3", "50%_a", "<b>", r"\input{x}&#$^~", "[-- +éλ"]
 TITLE, NOTES = '=1+1 "<i>50%</i>"', "First \\par line \x01\n<script>x</script> 中文"
 
 
@@ -80,6 +80,7 @@ def test_latex_compiles_and_has_the_numbers_of_the_page(client, kind, typeset):
     url = stored(client, kind)["url"]
     text = dense(typeset(download(client, url, "tex")))
     assert [cell for row in shown(client, url)[1] for cell in row[1:] if cell not in text] == []
+    assert "[U+" not in text
 
 
 @pytest.mark.parametrize("kind", KINDS)
