@@ -34,6 +34,11 @@ def is_missing(text: str) -> bool:
     return text.translate(_DASHES) in BLANKS or text.casefold() in _MISSING_WORDS
 
 
+def is_rule(text: str) -> bool:
+    """Whether a clean cell only draws a line, or fences the table in."""
+    return bool(re.fullmatch("-+|[=_`~*]{3,}", text.translate(_DASHES)))
+
+
 def number(text: str, mark: Mark) -> float | None:
     text = text.translate(_DASHES)
     if not _NUMBERS[mark].fullmatch(text):

@@ -101,9 +101,11 @@ def _header_row(rows: list[list[str]]) -> int:
 
 
 def _label_rows(body: list[list[str]], numeric: list[int]) -> int:
-    """How many rows under the header hold question texts or units, as survey exports have."""
+    """How many rows under the header hold question texts or units, as survey exports have, or only dashes."""
     for index, row in enumerate(body[:3]):
         if any('"ImportId"' in cell for cell in row):
             return index + 1
+    if body and any(body[0]) and all(map(cells.is_rule, filter(None, body[0]))):
+        return 1
     texts = [text for index in numeric for text in _column(body[:1], index)]
     return int(len(texts) > 1 and not any(character.isdigit() for text in texts for character in text[:2]))

@@ -56,7 +56,9 @@ def _footer(frame: pd.DataFrame) -> str | None:
     last = frame.iloc[-1].dropna()
     for index, cell in last.items():
         if isinstance(cell, str) and not cells.is_number(cell):
-            remark = len(last) == 1 and " " in cell.strip() and frame.iloc[0].count() > 1
+            remark = (
+                len(last) == 1 and (" " in cell.strip() or cells.is_rule(cell.strip())) and frame.iloc[0].count() > 1
+            )
             if (remark or _TOTALS.fullmatch(cell.strip())) and (frame[index] == cell).sum() == 1:
                 return f"“{cells.clean(cell)[:40]}”"
     numbers = frame[last.index].select_dtypes("number")

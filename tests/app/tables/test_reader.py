@@ -31,6 +31,9 @@ SAVED = {
     "spaces": written(pad="\u00a0 ").encode(),
     "totals": written(after="Total,7.522\n").encode(),
     "remark": written(after="\nSource: lab 2\n").encode(),
+    "dashes under the names": written(under=",-\n").encode(),
+    "a rule under the names": written(under="-----,-----\n").encode(),
+    "fenced": written(before="```csv\n", after="```\n").encode(),
     "Word's minus": written().replace("-", "−").encode(),
     "decomposed accent": written().replace("ö", "o\u0308", 1).encode(),
 }
