@@ -47,6 +47,8 @@ def quadrature(
             nodes, terms = np.concatenate([nodes, more]), np.concatenate([terms, log_given(at(more))])
         else:
             break
+    if np.isnan(terms).any():
+        raise OverflowError
     kept = terms >= terms.max() - _NEGLIGIBLE - 1
     return at(nodes[kept]), terms[kept]
 

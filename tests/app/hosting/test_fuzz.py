@@ -73,6 +73,8 @@ def test_hypotheses(client):
         ("(a, -c) < 1e9 * b - a - c = 0", "fractional"),
         ("d > c; b < a + c - 1e9 + 1e99", "encompassing"),
         ("a < d; b < 1e99 = (1e99 * a, d)", "approximate"),
+        ("c = a / 1e9 > c / 0.5; b < a + d", "encompassing"),
+        ("1e-99 * d < 1e-99 * c + 1e99", "encompassing"),
         ("b = 1e9 * d < 2 & a > a + 3d", "fractional"),
     ],
 )
