@@ -30,7 +30,7 @@ def portable(record: Record) -> dict[str, Any]:
     if spec.freeze or not (spec.model.selection or record.linked):
         return written
     parts = {
-        "summary": prepared.summary and stored_summary(_pairs_pooled(prepared.summary, spec)),
+        "summary": prepared.summary and stored_summary(_needed(prepared.summary, spec)),
         "samples": prepared.samples,
         "fitted": prepared.fitted,
         "steps": prepared.steps,
@@ -40,14 +40,19 @@ def portable(record: Record) -> dict[str, Any]:
     return written | {"statistics": {name: part for name, part in parts.items() if part}}
 
 
-def _pairs_pooled(summary: Summary, spec: Spec) -> Summary:
-    """The mean and SD of two cases give away both. Unless the model shows each group's SD, only their sum counts."""
-    pairs, model = summary.counts == 2, spec.model
-    if model.has_own_spreads or model.kind not in ("linear", "regression") or not pairs.any():
-        return summary
-    return replace(
-        summary, scatters=np.where(pairs[:, None, None], summary.scatters[pairs].mean(axis=0), summary.scatters)
-    )
+def _needed(summary: Summary, spec: Spec) -> Summary:
+    """Without what the model does not use, since a tiny group's statistics are its rows."""
+    model, pairs, centred = spec.model, summary.counts == 2, np.zeros_like(summary.means)
+    if model.kind == "regression":  # whose fit comes along, and needs only the overall SDs
+        scatters = np.zeros_like(summary.scatters)
+        scatters[0] = np.diag(summary.deviations**2 * (summary.n - 1))
+        return replace(summary, means=centred, scatters=scatters)
+    if model.kind in ("variances", "correlations"):
+        return replace(summary, means=centred)
+    if model.kind == "linear" and pairs.any() and not model.has_own_spreads:  # only their sum counts
+        shared = summary.scatters[pairs].mean(axis=0)
+        return replace(summary, scatters=np.where(pairs[:, None, None], shared, summary.scatters))
+    return summary
 
 
 class _Summary(Strict):

@@ -101,6 +101,20 @@ def test_groups_of_two_do_not_give_their_values_away(method):
     assert again.hypotheses[0].log_bf_u == pytest.approx(made.result.hypotheses[0].log_bf_u, rel=1e-12)
 
 
+@pytest.mark.parametrize(
+    "model",
+    [{"kind": "variances"}, {"kind": "regression", "family": "poisson", "covariates": ["age"], "standardize": True}],
+)
+def test_other_models_leave_out_the_statistics_that_they_do_not_use(model):
+    rows = b"g,age,y\na,71,3\na,75,8\nb,20,2\nb,30,1\nb,25,4\nb,41,4\nb,33,2\n"
+    made = record({**model, "outcome": "y", "factors": ["g"]}, "a > b", rows)
+    spec = parse_spec(to_jsonable_python(statistics.portable(made)))
+    assert not np.any(spec.statistics["summary"]["means"])
+    again = analysis.analyse(spec, statistics.restored(spec)).result
+    assert [each.upper for each in again.parameters] == pytest.approx([each.upper for each in made.result.parameters])
+    assert again.hypotheses[0].log_bf_u == pytest.approx(made.result.hypotheses[0].log_bf_u, rel=1e-12)
+
+
 def test_a_reader_cannot_unpool_groups_of_two_and_the_owner_is_told_where_they_show(client):
     pairs, spec = b"g,y\na,1\na,2\nb,3\nb,7\nc,4\nc,5\nc,9\n", {"model": linear("y", "g"), "hypotheses": "a < b"}
     made = analyse(client, {**spec, "dataset": upload(client, pairs)["id"]})
