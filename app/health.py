@@ -14,17 +14,16 @@ _PATIENCE, _FRESH = 10, 1  # seconds
 class Health:
     def __init__(self, database: Database, lane: Lane) -> None:
         self._database, self._lane = database, lane
-        self._latest: asyncio.Task[str | None] | None = None
+        self._latest: asyncio.Task[None] | None = None
         self._began = 0.0
 
     async def require(self) -> None:
         """One check serves all who ask while it runs, or within a second of its start."""
         if self._latest is None or (self._latest.done() and time.monotonic() > self._began + _FRESH):
-            self._latest, self._began = asyncio.create_task(self._fault()), time.monotonic()
-        if fault := await asyncio.shield(self._latest):
-            raise UnavailableError(fault)
+            self._latest, self._began = asyncio.create_task(self._check()), time.monotonic()
+        await asyncio.shield(self._latest)
 
-    async def _fault(self) -> str | None:
+    async def _check(self) -> None:
         silence = "The database does not answer."
         try:
             async with asyncio.timeout(_PATIENCE):
@@ -32,7 +31,6 @@ class Health:
                 silence = "The workers do not answer."
                 await self._lane.run(int)
         except (TimeoutError, InputError):
-            return silence
+            raise UnavailableError(silence) from None
         except AppError as error:
-            return str(error)
-        return None
+            raise UnavailableError(str(error)) from error

@@ -90,7 +90,8 @@ class LinearStudies:
         """Studies that take at most about a second together."""
         if not self._are_batched:
             return 25
-        return min(2500, max(25, 100_000 // len(self.truth) ** 2))
+        passes = 8 if self.assumed.method == "encompassing" else 1
+        return min(2500, max(25, 100_000 // len(self.truth) ** 2 // passes))
 
     def model(self, size: int) -> LinearModel:
         summary = self.assumed.summary

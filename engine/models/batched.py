@@ -13,6 +13,7 @@ from oddsmith.engine.probability.families import MatrixT, kroneckers
 from oddsmith.engine.probability.region import Region
 
 _STEP, _REACH = 1.6, 3.5  # of the rule in log σ², in its standard deviations
+_MOST_NODES = 48  # more would only refine Bayes factors far past a plan's cut-off
 
 
 def can_weigh(model: LinearModel, regions: Sequence[Region]) -> bool:
@@ -55,7 +56,8 @@ def _encompassing(
     deviation = math.sqrt(2 / df)
     lower = np.log(squares / (df + cells)) - _REACH * deviation
     upper = np.log(restricted / df) + _REACH * deviation * (1 + deviation)
-    variances = np.exp(np.linspace(lower, upper, math.ceil((upper - lower).max() / deviation / _STEP) + 1))
+    nodes = min(math.ceil((upper - lower).max() / deviation / _STEP) + 1, _MOST_NODES)
+    variances = np.exp(np.linspace(lower, upper, nodes))
     totals = spreads + variances / size
     logs = -(df * np.log(variances) + squares / variances + cells * np.log(totals) + distances / totals) / 2
 
