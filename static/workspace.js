@@ -104,6 +104,13 @@ form.addEventListener("htmx:before:request", () => ([sent, sentText] = [state(),
 form.addEventListener("htmx:after:request", ({ detail }) => {
   if (detail.ctx.response.status === 200 && sent === state()) sessionStorage.removeItem(unsavedKey);
 });
+
+// A reply redraws some of the fields, and would undo a choice made since its request. The next reply is due anyway.
+let isOutdated = false;
+form.addEventListener("input", ({ target }) => (isOutdated ||= !target.matches("textarea")));
+form.addEventListener("htmx:before:request", () => (isOutdated = false));
+form.addEventListener("htmx:before:swap", (event) => isOutdated && event.preventDefault());
+
 document.addEventListener("htmx:error", ({ detail }) => detail.error?.name === "AbortError" || showUnreachable());
 document.addEventListener("htmx:after:swap", () => {
   const address = document.getElementById("address");

@@ -61,6 +61,23 @@ def test_from_the_columns_to_a_link_that_others_can_build_on(visit, server, file
     expect_table(reader, expected)
 
 
+CHOOSE_AS_THE_REPLY_ARRIVES = """(list) => list.form.addEventListener("htmx:after:request", () => {
+    list.value = "logistic";
+    list.dispatchEvent(new Event("input", {bubbles: true}));
+}, {once: true})"""
+
+
+def test_a_reply_does_not_undo_a_later_choice(visit, server):
+    page = visit(server.url)
+    page.locator("input[type=file]").set_input_files(FOLDER / "titanic.csv")
+    page.locator("[name=role-survived]").select_option("outcome")
+    expect(page.locator("#setting")).to_contain_text("chances that")
+    page.get_by_label("Predictions about").evaluate(CHOOSE_AS_THE_REPLY_ARRIVES)
+    page.locator("[name=role-sex]").select_option("factor")
+    expect(page.locator("#setting")).to_contain_text("log odds that")
+    expect(page.get_by_label("Predictions about")).to_have_value("logistic")
+
+
 def test_the_success_can_be_chosen(visit, server):
     page = visit(server.url)
     page.get_by_role("button", name="Who survived").click()
