@@ -72,7 +72,7 @@ document.addEventListener("click", ({ target }) => {
     form.elements.part.value = part;
     changed(form.elements.part);
   } else if (run) {
-    // Not by attributes: the progress bar replaces its buttons while a request of theirs is under way.
+    // Not by attributes: a reply can replace the button while its own request is under way.
     post(run, state()).then((ok) => ok && form.requestSubmit());
   } else if (option) {
     form.elements[option].checked = true;
