@@ -24,10 +24,7 @@ from calls import (
 from servers import Server, eventually
 
 
-def test_two_web_processes_serve_each_others_uploads_jobs_and_links(tmp_path, request):
-    """On PostgreSQL where there is one."""
-    is_there, file = "ODDSMITH_TEST_POSTGRES" in os.environ, f"sqlite:///{tmp_path / 'store.sqlite3'}"
-    database_url = request.getfixturevalue("postgres_url") if is_there else file
+def test_two_web_processes_serve_each_others_uploads_jobs_and_links(tmp_path, database_url):
     with Server(tmp_path / "a", database_url=database_url) as a, Server(tmp_path / "b", database_url=database_url) as b:
         first, second = a.client, b.client
         address = workspace(first)
