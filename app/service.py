@@ -95,7 +95,7 @@ class Service:
     async def unpack(self, content: bytes) -> Spec | None:
         """The spec in the zip of a result, if it is one."""
         with self._tables.admitted():
-            return await self._tables.run(bundle.unpack, content) if content.startswith(b"PK") else None
+            return await self._tables.run(bundle.unpack, content) if bundle.may_be(content) else None
 
     async def describe(self, dataset: str, preparation: Preparation) -> Description:
         """Nothing is stored."""
@@ -213,5 +213,5 @@ class Service:
                     await asyncio.to_thread(self.store.add_rendering, key, name, content)
             return content
 
-        await asyncio.to_thread(self.store.has_record, key)
+        await asyncio.to_thread(self.store.has_record, key)  # raises if another process has deleted it
         return await self.memory.get((key, name), load)

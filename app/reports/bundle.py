@@ -43,6 +43,11 @@ def pack(record: Record, part: int, rows: tuple[str, bytes] | None = None) -> by
     return file.getvalue()
 
 
+def may_be(content: bytes) -> bool:
+    """A zip lists its names unpacked, so most workbooks can be told from a bundle without opening them."""
+    return content.startswith(b"PK") and b"spec.json" in content
+
+
 def unpack(content: bytes) -> Spec | None:
     """None where it is no bundle. Its result is not read, so that no link shows numbers that were not computed."""
     try:
