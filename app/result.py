@@ -94,6 +94,11 @@ class Result(Findings):
     registration: Registered | None = None
 
     @property
+    def layout(self) -> str:
+        """The name of its template, both for the page and for the paragraph."""
+        return "studies" if self.studies else "plan" if self.plan else "frozen" if self.frozen else "study"
+
+    @property
     def has_what_if(self) -> bool:
         return bool(self.hypotheses and (self.design or self.test))
 

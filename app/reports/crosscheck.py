@@ -46,7 +46,7 @@ def _of_model(record: Record, model: Model) -> list[str]:
     is_plain = bool(record.result.hypotheses) and spec.prior_width == 1
     if isinstance(model, LinearModel) and model.summary.counts.min() >= 3:
         data = _Data(model.summary)
-        calls = (_anova(spec, data) if spec.anova else []) + (_linear(spec, model, data) if is_plain else [])
+        calls = _anova(spec, data) + (_linear(spec, model, data) if is_plain else [])
         return calls and data.reading() + calls
     if isinstance(model, EstimatesModel) and is_plain:
         names, legend = _names(model.names, "b")

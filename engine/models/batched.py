@@ -32,7 +32,7 @@ def distributions(
     """`means` and `scatters` are those of the model's summary, with the studies as a first axis."""
     points, means, size = np.tile(centre.point, (len(means), 1)), means.reshape(len(means), -1), model.summary.counts[0]
     if model.method == "encompassing":
-        return _encompassing(model, centre, width, means, scatters.sum(axis=(1, 2, 3)))
+        return _encompassing(model, centre.span, width, points, means, scatters.sum(axis=(1, 2, 3)))
     scale = kroneckers(model.fit.inverse, scatters.sum(axis=1))
     if model.method == "fractional":  # with cells of one size, the training sample's share drops out of the prior
         df = model.df - len(model.summary.outcomes) + 1
@@ -45,10 +45,10 @@ def distributions(
 
 
 def _encompassing(
-    model: LinearModel, centre: Centre, width: float, means: Array, squares: Array
+    model: LinearModel, span: Array, width: float, points: Array, means: Array, squares: Array
 ) -> tuple[Students, Mixtures]:
     size, cells, df = model.summary.counts[0], means.shape[1], model.df
-    gaps = (centre.point - means) @ centre.span.T @ centre.span
+    gaps = (points - means) @ span.T @ span
     distances = (gaps**2).sum(axis=1)
     restricted = squares + size * distances
     spreads = CELL_SHARE * width**2 * restricted / (model.n - 1)
@@ -65,4 +65,4 @@ def _encompassing(
         return Students(mean, variance[:, None, None] * np.eye(cells), math.inf)
 
     parts = [normals(means + (1 - own)[:, None] * gaps, (1 - own) * spreads) for own in spreads / totals]
-    return normals(np.tile(centre.point, (len(means), 1)), spreads), Mixtures(parts, logs - np.logaddexp.reduce(logs))
+    return normals(points, spreads), Mixtures(parts, logs - np.logaddexp.reduce(logs))

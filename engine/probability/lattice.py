@@ -140,5 +140,5 @@ class _Reweighting:
             self._count += step
         log = log_sum(self._sums) - math.log(REPLICATES)
         error = float(np.exp(self._sums - log).std(ddof=1)) / math.sqrt(REPLICATES)
-        self._own = Mass(log - math.log(self._count), max(error, least_error(self._own.error, 2)))
+        self._own = Mass(log - math.log(self._count), max(error, least_error(self._own.error, 1 / 2)))
         return True

@@ -118,9 +118,9 @@ class Total:
         return self.parts[int(np.argmax(self._shares()[1]))].refine()
 
 
-def least_error(earlier: float, growth: float) -> float:
-    """An error hardly falls faster than the points grow: a steeper fall is luck, and must not stop the run."""
-    return float(earlier * growth**-1.3)
+def least_error(earlier: float, share: float) -> float:
+    """Given the error from this share of the points. A steeper fall is luck, and must not stop the run."""
+    return float(earlier * share**1.3)
 
 
 def settle(estimator: Estimator, target: float) -> Mass:

@@ -38,12 +38,11 @@ class LinearDistribution:
     def mass(self, region: Region, target: float = TARGET) -> Mass:
         region = region.on(self._mapped(region.rows))
         unit = Mass(region.equalities * math.log(self._family.deviations[0]))  # a density shrinks as the scale grows
-        return (
-            cones.once(
-                self._family, [region], ("mass", target), lambda: settle(self._routes.estimator(region), target) * unit
-            )
-            / unit
-        )
+
+        def at_unit_scale() -> Mass:
+            return settle(self._routes.estimator(region), target) * unit
+
+        return cones.once(self._family, [region], ("mass", target), at_unit_scale) / unit
 
     def partition(self, regions: Sequence[Region], target: float = TARGET) -> Partition:
         distinct = {region.key: region.on(self._mapped(region.rows)) for region in regions}

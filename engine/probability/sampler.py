@@ -69,7 +69,7 @@ class Sampler:
         for weights, values in self._proposal.batches(self._count, end, self._seed):
             self._add(weights, values)
         self.work += (end - self._count) * REPLICATES * self._proposal.cost
-        floor, self._count = least_error(self._own.error, end / self._count) if self._count else 0.0, end
+        floor, self._count = least_error(self._own.error, self._count / end), end
         # What no point has hit may still hold about one point's worth.
         unseen = self._totals[0] / (end * REPLICATES) if len(self._limits) else 0.0
         sums = self._sums.tolist()
